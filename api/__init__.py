@@ -1,0 +1,1 @@
+"""Automatic keyword tagging for OpenSearch and Elasticsearch."""

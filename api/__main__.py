@@ -1,0 +1,3 @@
+from swkeys.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The commands. Modules here import heavy libraries inside functions, so `--help` stays quick."""

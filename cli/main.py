@@ -1,0 +1,49 @@
+"""The `swkeys` command: finds each subcommand's module, and turns our errors into messages."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from swkeys.errors import SwkeysError
+
+# Each is the `command` of the module of that name, listed by `--help` in this order.
+COMMANDS = (
+    "demo",
+    "setup",
+    "worker",
+    "backfill",
+    "reindex",
+    "status",
+    "retry",
+    "health",
+    "remove",
+    "search",
+    "serve",
+    "extract",
+    "explain",
+    "evaluate",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"swkeys.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SwkeysError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="swkeys")
+def main() -> None:
+    """Automatic keyword tagging for OpenSearch and Elasticsearch."""

@@ -1,0 +1,1 @@
+"""Tag a batch, follow an index, backfill, reindex. No Celery."""

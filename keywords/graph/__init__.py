@@ -1,0 +1,1 @@
+"""Co-occurrence graphs, and the scores of their nodes."""

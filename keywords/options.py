@@ -1,0 +1,84 @@
+"""What a user can choose about extraction. Imports nothing heavy, so commands can read it at once."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from swkeys.errors import SwkeysError
+
+# Raised whenever the same text and options would give other tags, so that stored tags are redone.
+MODEL_VERSION = 1
+
+METHODS = (
+    "blend",
+    "small-world",
+    "contribution",
+    "tf",
+    "idf",
+    "tf-idf",
+    "keygraph",
+    "degree",
+    "betweenness",
+    "closeness",
+    "pagerank",
+    "pagerank-idf",
+)
+LINKS = ("jaccard", "count", "mutual-information")
+LANGUAGES = ("auto", "en", "ja", "fr", "de", "es", "pt")
+
+_CHOICES = {"method": METHODS, "links": LINKS, "language": LANGUAGES}
+_RANGES = {"top": (1, 1000), "f0": (1, 1000), "k0": (0.1, 50), "phrase_length": (1, 8)}
+_LISTS = ("blocked", "stop_words", "protected")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How keywords are chosen. `f0`, `k0` and `links` shape the graph of the papers' methods."""
+
+    method: str = "blend"
+    top: int = 10
+    language: str = "auto"
+    phrase_length: int = 4
+    f0: int = 3
+    k0: float = 4.0
+    links: str = "jaccard"
+    blocked: tuple[str, ...] = ()
+    stop_words: tuple[str, ...] = ()
+    protected: tuple[str, ...] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """From a variant to the tag that stands for it."""
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise SwkeysError(f"{name} is {value!r}; choose one of {', '.join(choices)}.")
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            if not isinstance(value, (int, float) if name == "k0" else int) or not least <= value <= most:
+                raise SwkeysError(f"{name} is {value!r}; give a number from {least} to {most}.")
+        for name in _LISTS:
+            if isinstance(value := getattr(self, name), str):
+                raise SwkeysError(f"{name} is one string; give a list of them, such as [{value!r}].")
+            object.__setattr__(self, name, tuple(sorted(set(value))))
+        object.__setattr__(self, "k0", float(self.k0))
+        object.__setattr__(self, "synonyms", dict(sorted(self.synonyms.items())))
+
+    def __hash__(self) -> int:
+        return hash(self.digest())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, for storing."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Options":
+        if unknown := set(stored) - {known.name for known in fields(cls)}:
+            raise SwkeysError(f"Unknown settings {sorted(unknown)}; a newer swkeys stored them. Upgrade.")
+        return cls(**stored)
+
+    def digest(self) -> str:
+        """Changes exactly when tags may change: with any setting, or with the model."""
+        described = json.dumps([MODEL_VERSION, self.to_dict()], sort_keys=True)
+        return hashlib.blake2b(described.encode(), digest_size=8).hexdigest()

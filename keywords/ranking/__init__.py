@@ -1,0 +1,1 @@
+"""The methods that turn terms into ranked keywords."""

@@ -1,0 +1,86 @@
+"""What goes into extraction, and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from swkeys.errors import SwkeysError
+
+MAX_CHARACTERS = 10_000_000
+
+
+class Document(NamedTuple):
+    """Separate the parts of `text` (fields, array items) by a blank line, so no phrase spans two."""
+
+    text: str
+    title: str = ""
+
+
+class Keyword(NamedTuple):
+    """`text` is the facet value. `weight` is from 0.001 to 1, and comparable between documents."""
+
+    text: str
+    weight: float
+
+
+class TextError(SwkeysError):
+    """One document that can't be tagged: too long, or in a language that can't be segmented."""
+
+
+class Frequencies(Protocol):
+    """Document frequencies of a corpus. Texts are in lower case, spelled as a document spells them."""
+
+    def documents(self) -> int:
+        """N, the number of documents. Read after the counts; it may be 0."""
+
+    def of_words(self, words: Sequence[str]) -> Sequence[float]:
+        """The df of each word. Asked once a batch for thousands of distinct words, so it must be cheap.
+
+        For a word that the corpus splits (`end-of-life`), the least df of its parts will do.
+        """
+
+    def of_phrases(self, phrases: Sequence[str]) -> Sequence[float]:
+        """The df of each whole phrase. Asked for shortlists: Japanese, and the papers' idf methods."""
+
+
+@dataclass(frozen=True)
+class Node:
+    term: str
+    frequency: int
+    contribution: float
+    idf: float
+    score: float
+    cluster: int
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Of the largest component. The four measures are None where it is too small to have them."""
+
+    nodes: int
+    links: int
+    share_of_nodes: float
+    L: float | None
+    C: float | None
+    L_rand: float | None
+    C_rand: float | None
+
+
+@dataclass(frozen=True)
+class ExplainedKeyword:
+    text: str
+    weight: float
+    signals: dict[str, float]
+    """Always holds `frequency`, `contribution` and `idf`."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a document has its keywords. `links` are pairs of positions in `nodes`."""
+
+    method: str
+    language: str
+    keywords: list[ExplainedKeyword]
+    nodes: list[Node]
+    links: list[tuple[int, int]]
+    statistics: Statistics

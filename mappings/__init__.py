@@ -1,0 +1,1 @@
+"""The JSON mappings that swkeys installs, and their loader."""

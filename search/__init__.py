@@ -1,0 +1,1 @@
+"""Facet and boosted queries, the JSON API and the web page."""
