@@ -1,0 +1,60 @@
+"""The options that say where the cluster and the broker are, shared by every command that needs them."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from swkeys.cluster.connection_settings import ConnectionSettings, variable_of
+from swkeys.errors import SwkeysError
+
+_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "url": ("The cluster, such as https://host:9200. Commas separate nodes.", {"metavar": "URL"}),
+    "user": ("User for basic auth.", {}),
+    "password": ("Its password. Prefer the variable: others can list your arguments.", {}),
+    "api_key": ("An API key, encoded or as id:key. Prefer the variable.", {}),
+    "ca_file": ("PEM certificate of the cluster's authority.", {"metavar": "FILE"}),
+    "client_cert": ("PEM client certificate.", {"metavar": "FILE"}),
+    "client_key": ("Its key, if in a file of its own.", {"metavar": "FILE"}),
+    "insecure": ("Don't verify the cluster's certificate.", {"is_flag": True, "default": None}),
+    "aws_region": ("Sign requests with AWS SigV4 for this region.", {}),
+    "aws_service": (f"The service signed for; {ConnectionSettings.aws_service} unless set.", {}),
+    "timeout": (f"Seconds to wait for a reply; {ConnectionSettings.timeout:g} unless set.", {"type": float}),
+    "state_index": (f"Where swkeys keeps its own state; {ConnectionSettings.state_index} unless set.", {}),
+}
+
+
+def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--url` and the sign-in options, and passes a `Cluster` as `cluster`. Sends no request."""
+
+    @functools.wraps(command)
+    def with_cluster(**arguments: Any) -> None:
+        settings = ConnectionSettings.from_environment(**{name: arguments.pop(name) for name in _OPTIONS})
+        from swkeys.cluster.connection import Cluster
+
+        command(cluster=Cluster(settings), **arguments)
+
+    options = [
+        click.option(f"--{name.replace('_', '-')}", help=f"{text}  [{variable_of(name)}]", **details)
+        for name, (text, details) in _OPTIONS.items()
+    ]
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), with_cluster)
+
+
+def broker_option(*, required: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds `--broker`, and passes its URL as `broker`: None if it is neither given nor required."""
+
+    def checked(_context: click.Context, _option: click.Parameter, given: str | None) -> str | None:
+        url = (given or os.environ.get(variable_of("broker"), "")).strip()
+        if not url and required:
+            raise SwkeysError("No broker is given. Pass --broker redis://host:6379/0 or set SWKEYS_BROKER.")
+        if url and "://" not in url:
+            raise SwkeysError(
+                "The broker's URL has no scheme. Give it as redis://host:6379/0 or amqp://host."
+            )
+        return url or None
+
+    text = f"Celery's broker, such as redis://host:6379/0.  [{variable_of('broker')}]"
+    return click.option("--broker", metavar="URL", callback=checked, help=text)

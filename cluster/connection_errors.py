@@ -1,0 +1,93 @@
+"""What a failed request raises, in words that name the cause and the fix."""
+
+from typing import Any
+
+from swkeys.errors import SwkeysError
+
+_LONGEST_REASON = 500
+
+
+class ClusterError(SwkeysError):
+    """A failed request. `status` is the HTTP status (0 if none came), `kind` the cluster's error type."""
+
+    def __init__(self, message: str, status: int = 0, kind: str = "", reason: str = "") -> None:
+        super().__init__(message)
+        self.status, self.kind, self.reason = status, kind, reason
+
+
+class Unavailable(ClusterError):
+    """No answer, a time-out, 429 or 5xx: worth trying again. A write may or may not have been made."""
+
+
+class Denied(ClusterError):
+    """401, or 403 for want of a privilege."""
+
+
+class NotFound(ClusterError):
+    """404."""
+
+
+class Conflict(ClusterError):
+    """409."""
+
+
+class ReplyTooLarge(ClusterError):
+    """The reply was over the caller's limit."""
+
+
+def _kind_and_reason(reply: Any) -> tuple[str, str]:
+    if not isinstance(reply, dict):
+        return "", ""
+    # Amazon's gateway answers with `message` or `Message` in place of `error`.
+    error = reply.get("error") or reply.get("message") or reply.get("Message") or ""
+    if not isinstance(error, dict):
+        return "", str(error)
+    cause = (error.get("root_cause") or [error])[0]
+    return str(error.get("type", "")), str(cause.get("reason") or error.get("reason") or "")
+
+
+def refusal(address: str, request: str, status: int, reply: Any) -> ClusterError:
+    """The error for an HTTP status outside 2xx. `reply` is the decoded body, if it was JSON."""
+    kind, reason = _kind_and_reason(reply)
+    if status == 401:
+        # Its reason is left out: gateways quote the rejected header in it.
+        message = (
+            f"The cluster at {address} did not accept the sign-in (401). "
+            "Check SWKEYS_USER and SWKEYS_PASSWORD, or SWKEYS_API_KEY."
+        )
+        return Denied(message, status, kind)
+    # After a blank line, Amazon quotes the signed request, session token included.
+    reason = reason.partition("\n")[0][:_LONGEST_REASON]
+    said = f"{request} ({status}{' ' + kind if kind else ''}){': ' + reason.rstrip('.') if reason else ''}."
+    if status == 403 and kind != "cluster_block_exception":
+        message = f"The cluster denied {said} Grant this user the privileges listed in docs/connecting.md."
+        return Denied(message, status, kind, reason)
+    if status == 429 or status >= 500:
+        message = f"The cluster at {address} could not serve {said} Try again shortly."
+        return Unavailable(message, status, kind, reason)
+    if 300 <= status < 400:
+        return ClusterError(f"{address} redirected {said} Give the cluster's own address as --url.", status)
+    error = {404: NotFound, 409: Conflict}.get(status, ClusterError)
+    return error(f"The cluster refused {said}", status, kind, reason)
+
+
+def no_answer(address: str, cause: BaseException) -> Unavailable:
+    """The error for a request that got no HTTP reply."""
+    while deeper := next((part for part in cause.args if isinstance(part, Exception)), cause.__cause__):
+        cause = deeper
+    detail = getattr(cause, "verify_message", None) or getattr(cause, "strerror", None) or str(cause)
+    tls_code = str(getattr(cause, "reason", ""))
+    if tls_code == "CERTIFICATE_VERIFY_FAILED":
+        fix = "Pass the certificate of its authority as --ca-file, and use a host name that it covers."
+        return Unavailable(f"Can't verify the TLS certificate of {address}: {detail.rstrip('.')}. {fix}")
+    if "ALERT" in tls_code:
+        fix = "If it wants a client certificate, pass one it trusts as --client-cert and --client-key."
+        return Unavailable(f"{address} refused the TLS handshake ({tls_code}). {fix}")
+    if tls_code in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+        return Unavailable(f"{address} does not speak TLS. Use http:// in the URL, or its TLS port.")
+    if isinstance(cause, TimeoutError):
+        return Unavailable(f"The cluster at {address} did not answer in time. Check it, or raise --timeout.")
+    return Unavailable(
+        f"Can't reach the cluster at {address}: {detail}. "
+        "Check that it is running, and the scheme, host and port in --url or SWKEYS_URL."
+    )
