@@ -28,6 +28,9 @@ METHODS = (
 LINKS = ("jaccard", "count", "mutual-information")
 LANGUAGES = ("auto", "en", "ja", "fr", "de", "es", "pt")
 
+MAX_ENTRIES = 100_000
+MAX_ENTRY_LENGTH = 200
+
 _CHOICES = {"method": METHODS, "links": LINKS, "language": LANGUAGES}
 _RANGES = {"top": (1, 1000), "f0": (1, 1000), "k0": (0.1, 50), "phrase_length": (1, 8)}
 _LISTS = ("blocked", "stop_words", "protected")
@@ -62,6 +65,19 @@ class Options:
             if isinstance(value := getattr(self, name), str):
                 raise SwkeysError(f"{name} is one string; give a list of them, such as [{value!r}].")
             object.__setattr__(self, name, tuple(sorted(set(value))))
+        entries = [*self.blocked, *self.stop_words, *self.protected, *self.synonyms, *self.synonyms.values()]
+        if len(entries) > MAX_ENTRIES:
+            raise SwkeysError(f"The word lists hold {len(entries):,} entries; keep them to {MAX_ENTRIES:,}.")
+        for entry in entries:
+            if not (
+                isinstance(entry, str)
+                and entry.strip()
+                and len(entry) <= MAX_ENTRY_LENGTH
+                and entry.isprintable()
+            ):
+                raise SwkeysError(
+                    f"The list entry {entry!r:.80} must be one line of 1 to {MAX_ENTRY_LENGTH} characters."
+                )
         object.__setattr__(self, "k0", float(self.k0))
         object.__setattr__(self, "synonyms", dict(sorted(self.synonyms.items())))
 

@@ -1,0 +1,85 @@
+"""The few terms of each document that are worth ranking, chosen without idf so the index is asked little."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, inner_step, kernel
+from swkeys.keywords.text.records import ALONE, JAPANESE, LINK, PROTECTED, VAGUE
+from swkeys.keywords.text.terms import Terms
+
+SIZE = 64  # so that a set of candidates fits one machine word
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Each document's candidates, most promising first. Bounds are as in `Batch`."""
+
+    found: Terms
+    candidates: Array
+    bounds: Array
+    place_of_term: Array
+    """A term's place among its document's candidates, or -1."""
+
+
+def shortlist(found: Terms) -> Shortlist:
+    batch = found.batch
+    # A phrase with "of" or "の" is a term only if it recurs; Romance languages build most of theirs with "de".
+    least_linked = 2 if batch.language in ("en", "ja") else 1
+    chosen, bounds, places = _choose(
+        found.terms, found.bounds, batch.tokens, batch.bounds, batch.words, batch.letters, least_linked
+    )
+    return Shortlist(found, found.terms[chosen], bounds, places)
+
+
+@inner_step
+def _promise(term: Any, tokens: Array, words: Array, letters: Array, origin: int, least_linked: int) -> float:
+    """A rough score; 0 for what can't be a tag."""
+    first = words[tokens[term.example].word]
+    if first.traits & PROTECTED:
+        return 1e9
+    if term.linked and term.count < least_linked:
+        return 0
+    if term.length == 1 and tokens[term.example].role != ALONE:
+        is_kanji = first.makeup == JAPANESE and letters[first.start] >= 0x4E00
+        if first.traits & VAGUE or (first.length == 1 and not is_kanji):
+            return 0
+    rarity, content = 0.0, 0
+    for at in range(term.example, term.example + term.length):
+        if tokens[at].role != LINK:
+            word = words[tokens[at].word]
+            rarity += min(max(65 - np.int64(word.zipf), 10), 30) * (0.5 if word.length < 3 else 1.0)
+            content += 1
+    support = term.whole + 0.4 * (term.count - term.whole)
+    earliness = 1 + 300 / (100 + term.first - origin)
+    return float(support * earliness * rarity / content * (1.0 if content == 1 or term.linked else 2.5))
+
+
+@kernel
+def _choose(
+    terms: Array,
+    term_bounds: Array,
+    tokens: Array,
+    token_bounds: Array,
+    words: Array,
+    letters: Array,
+    least_linked: int,
+) -> tuple[Array, Array, Array]:
+    chosen, promises = np.empty(min(len(terms), SIZE * len(term_bounds)) + 1, np.int64), np.empty(SIZE + 1)
+    bounds, places = np.zeros(len(term_bounds), np.int64), np.full(len(terms), -1, np.int32)
+    for document in range(len(term_bounds) - 1):
+        best, size = chosen[bounds[document] :], 0
+        for index in range(term_bounds[document], term_bounds[document + 1]):
+            promise = _promise(terms[index], tokens, words, letters, token_bounds[document], least_linked)
+            if promise <= (promises[SIZE - 1] if size == SIZE else 0):
+                continue
+            place = size
+            while place > 0 and promises[place - 1] < promise:
+                promises[place], best[place] = promises[place - 1], best[place - 1]
+                place -= 1
+            promises[place], best[place], size = promise, index, min(size + 1, SIZE)
+        for place in range(size):
+            places[best[place]] = place
+        bounds[document + 1] = bounds[document] + size
+    return chosen[: bounds[-1]], bounds, places

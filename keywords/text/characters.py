@@ -1,0 +1,49 @@
+"""Tables over code points, and the hash that words and phrases are known by."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, inner_step
+
+SMALL, BIG, DIGIT, SPACE, NEWLINE, SYMBOL, FOREIGN = range(7)
+LAST_CODE = 0xFFFF
+
+HASH_BASE = np.uint64(0x100000001B3 * 0x1F3D5B79 % 2**64)
+
+
+def _tables() -> tuple[Array, Array]:
+    codes = np.arange(LAST_CODE + 1, dtype=np.uint32)
+    characters = codes.view("U1")
+    kinds = np.where(np.strings.isalpha(characters), FOREIGN, SYMBOL).astype(np.uint8)
+    kinds[np.strings.isspace(characters)] = SPACE
+    kinds[[ord(mark) for mark in "\n\f\v\x85\u2028\u2029"]] = NEWLINE
+    kinds[ord("0") : ord("9") + 1] = DIGIT
+    folded = codes.astype(np.uint16)
+    for code in (*range(0x400), *range(0x1E00, 0x2000)):  # Latin and Greek
+        if kinds[code] == FOREIGN or 0x300 <= code < 0x370:
+            folded[code] = ord(chr(code).lower()[0])
+            kinds[code] = SMALL if folded[code] == code else BIG
+    folded[[ord("’"), ord("‐")]] = [ord("'"), ord("-")]
+    return kinds, folded
+
+
+KINDS, FOLDED = _tables()
+
+
+@inner_step
+def hash_of(codes: Array, start: Any, end: Any, before: Any) -> Any:
+    """The hash of `codes[start:end]`, appended to text whose hash is `before`."""
+    result = np.uint64(before)
+    for index in range(start, end):
+        result = result * HASH_BASE + np.uint64(codes[np.uint64(index)])
+    return result
+
+
+def hashes_of(texts: Iterable[str]) -> Array:
+    """The same hash, for short lists in Python."""
+    powers = np.cumprod(np.r_[np.uint64(1), np.full(255, HASH_BASE)])
+    return np.array(
+        [np.array([*map(ord, text[::-1])], np.uint64) @ powers[: len(text)] for text in texts], np.uint64
+    )

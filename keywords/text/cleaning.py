@@ -1,0 +1,81 @@
+"""Takes out of raw text what is not prose: markup, typesetting leftovers and reference lists."""
+
+import html
+import re
+from unicodedata import normalize
+
+from swkeys.keywords.text.lexicon import is_english
+
+_BLOCKS = (
+    "p|div|br|hr|h[1-6]|li|ul|ol|dl|dt|dd|table|tr|td|th|thead|tbody|section|article|header|main|aside|blockquote|"
+    "pre|figure|figcaption|title|html|head|body|form|option|button"
+)
+_INLINE = "a|b|i|u|em|strong|span|img|code|sup|sub|small|font|meta|link|mark|script|style"
+# Only known tags show that a text is HTML: "a <x and y> b" and "List<String>" are not.
+_HTML = re.compile(rf"<(?:/?(?:{_BLOCKS}|{_INLINE})(?:\s*/?>|\s+[\w:-]+\s*=)|!--)", re.IGNORECASE)
+_UNSEEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|svg|nav|footer|noscript|template)[\s>].*?(?:</\1\s*>|\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
+_ENTITY = re.compile(r"&#?\w{1,31};")
+
+# NFKC would turn the trade marks into letters of the word before them.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff™℠]")
+_BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)[ \t]*\n[ \t]*([^\W\d_]{1,40})")
+_LAST_WORD = re.compile(r"[^\W\d_]*$")
+
+_REFERENCES = re.compile(
+    r"\n[ \t#=*\d.]{0,8}(?:References?|REFERENCES?|Bibliograph(?:y|ie)|BIBLIOGRAPHY|(?:Works|Literature) [Cc]ited|Sources"
+    r"|Références|Referencias|Referências|Literatur(?:verzeichnis)?|参考文献)[ \t:=*]{0,8}(?=\n)"
+)
+_NUMBERED_REFERENCE = re.compile(
+    r"\n[ \t]{0,8}\[?\d{1,3}[\].] +(?:[A-Z]\. ?[A-Z]|[A-Z][\w'-]{1,30},? [A-Z]{1,2}[.,])[^\n]*"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
+_LONGEST_REFERENCE = 700
+
+
+def clean(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "<" in text and _HTML.search(text):
+        text = _TAG.sub("", _BLOCK_TAG.sub("\n\n", _UNSEEN.sub("\n\n", text)))
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if not text.isascii():
+        text = "\n".join(
+            [
+                line if line.isascii() else normalize("NFKC", _INVISIBLE.sub("", line))
+                for line in text.split("\n")
+            ]
+        )
+    return _without_references(_BROKEN_WORD.sub(_mend_word, text))
+
+
+def _mend_word(match: re.Match[str]) -> str:
+    """A hyphen at a line's end stays if it joins two words ("end-of"), and goes if it splits one."""
+    tail = match[1]
+    last_word = _LAST_WORD.search(match.string, max(match.start() - 30, 0), match.start())
+    head = last_word[0] if last_word else ""
+    is_compound = tail[0].isupper() or (not is_english(head + tail) and is_english(head) and is_english(tail))
+    return "-" * is_compound + tail
+
+
+def _without_references(text: str) -> str:
+    """A reference list runs from its heading for as long as years keep coming."""
+    kept, resume = [], 0
+    for heading in _REFERENCES.finditer(text):
+        if heading.start() < resume:
+            continue
+        end, years = heading.end(), 0
+        while year := _YEAR.search(text, end, end + _LONGEST_REFERENCE):
+            end, years = year.end(), years + 1
+        if years > 1:
+            kept.append(text[resume : heading.start()])
+            resume = line_end if (line_end := text.find("\n", end, end + _LONGEST_REFERENCE)) >= 0 else end
+            if line_end < 0 and len(text) - end < _LONGEST_REFERENCE:
+                resume = len(text)
+    prose = _NUMBERED_REFERENCE.sub("\n", "\n".join([*kept, text[resume:]]))
+    return prose if prose and not prose.isspace() else text

@@ -1,0 +1,64 @@
+"""Which language a document is in."""
+
+import re
+
+import pycld2
+
+from swkeys.keywords.options import LANGUAGES
+from swkeys.keywords.text.lexicon import is_english
+from swkeys.keywords.types import TextError
+
+_WINDOW = 200
+_REFUSED_BY_CLD2 = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
+)
+_KANA = re.compile("[ぁ-ヺ]")
+_HAN = re.compile("[一-鿿]")
+_LATIN_WORD = re.compile("[A-Za-zÀ-ɏ]+")
+_OTHER_LETTER = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]")
+
+
+def detect_language(text: str) -> str:
+    """A quick look at the middle settles English; anything else is judged on a wider sample."""
+    middle = _sample(text, 1 if len(text) < 4000 else 3)
+    if middle.isascii() and _ask_library(middle)[1] == "en":
+        return "en"
+    sample = _sample(text, 7)
+    latin = _LATIN_WORD.findall(sample)
+    if len(_KANA.findall(sample)) > len(latin) / 4:
+        return "ja"
+    name, code = _ask_library(sample)
+    if code in LANGUAGES:
+        return code
+    if len(_OTHER_LETTER.findall(sample)) <= sum(map(len, latin)):
+        # Names and jargon can look like any language, so the words themselves have the last say.
+        lower_case = [word for word in latin if word.islower() and len(word) > 3]
+        if code == "un" or len(lower_case) < 3 or sum(map(is_english, lower_case)) > 0.7 * len(lower_case):
+            return "en"
+    described = f"in {name.title()}" if code != "un" else "in a script"
+    raise TextError(
+        f"The text is {described} that swkeys can't split into terms; it reads {', '.join(LANGUAGES[1:])}. "
+        "If it is one of those, set the language."
+    )
+
+
+def query_languages(query: str) -> list[str]:
+    """A few words can't be told apart safely, so a query is read in each language that it may be in."""
+    if _KANA.search(query) or _HAN.search(query):
+        return ["ja"]
+    _, code = _ask_library(query, best_effort=True)
+    return ["en", code] if code in LANGUAGES and code != "en" else ["en"]
+
+
+def _sample(text: str, windows: int) -> str:
+    if len(text) <= windows * _WINDOW:
+        return text
+    starts = [len(text) * (2 * window + 1) // (2 * windows) - _WINDOW // 2 for window in range(windows)]
+    return " ".join([text[start : start + _WINDOW] for start in starts])
+
+
+def _ask_library(sample: str, best_effort: bool = False) -> tuple[str, str]:
+    _, _, ((name, code, _, _), *_) = pycld2.detect(
+        _REFUSED_BY_CLD2.sub(" ", sample), isPlainText=True, bestEffort=best_effort
+    )
+    return name, code

@@ -1,0 +1,141 @@
+"""What general English says of a word: how common it is, its usual roles, and its singular."""
+
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, inner_step, kernel, spread
+from swkeys.keywords.text.characters import hash_of
+from swkeys.keywords.text.records import LETTERS, PROPER_PLURAL, STOP, SURE_PLURAL, to_code_points
+
+DATA = Path(__file__).parents[0].with_name("data")
+
+# How a plural ends, and how its singular does. Row 0 is "not a plural"; the first three are the regular ones.
+PLURAL_RULES = (
+    ("", ""), ("s", ""), ("ies", "y"), ("es", ""), ("es", "is"), ("ves", "f"), ("ves", "fe"), ("men", "man"),
+    ("ices", "ex"), ("ices", "ix"), ("a", "on"), ("a", "um"), ("i", "us"), ("ae", "a"), ("ren", ""),
+    ("ice", "ouse"), ("eeth", "ooth"), ("zes", ""),
+)  # fmt: skip
+PLURAL_CUTS = np.array([len(plural) for plural, _ in PLURAL_RULES])
+SINGULAR_LENGTHS = np.array([len(singular) for _, singular in PLURAL_RULES])
+SINGULAR_ENDINGS = np.array([[*map(ord, singular.ljust(4))] for _, singular in PLURAL_RULES], np.uint32)
+_PLURAL_ENDINGS = np.array([[*map(ord, plural.ljust(4))] for plural, _ in PLURAL_RULES], np.uint32)
+
+# A word's `usage` is two bits for each of five roles (never, seldom, often, mostly), and then these.
+HYPHENATED = 1 << 10
+
+ENTRY = np.dtype(
+    [("hash", "u4"), ("usage", "u2"), ("zipf", "u1"), ("traits", "u1"), ("plural", "u1")], align=True
+)
+_BUCKET_SHIFT = 17
+
+
+class Lexicon(NamedTuple):
+    entries: Array
+    buckets: Array
+    """Where the entries with each value of the hash's top bits start."""
+    fixed_plurals: Array
+    """The spread keys of two-word names with no singular, such as "armed forces"."""
+
+
+def lexicon_from(entries: Array, fixed_plurals: Array) -> Lexicon:
+    tops = np.arange((1 << 32 - _BUCKET_SHIFT) + 1)
+    return Lexicon(
+        entries, np.searchsorted(entries["hash"] >> _BUCKET_SHIFT, tops).astype(np.uint32), fixed_plurals
+    )
+
+
+@functools.cache
+def english_lexicon() -> Lexicon:
+    with np.load(DATA / "lexicon.npz") as stored:
+        entries = np.zeros(len(stored["zipf"]), ENTRY)
+        entries["hash"] = np.cumsum(stored["hash_steps"])
+        for name in ("usage", "zipf", "traits", "plural"):
+            entries[name] = stored[name]
+        return lexicon_from(entries, stored["fixed_plurals"])
+
+
+@functools.cache
+def smart_stop_words() -> frozenset[str]:
+    return frozenset((DATA / "smart-stoplist.txt").read_text("ascii").split())
+
+
+def is_english(word: str) -> bool:
+    lexicon = english_lexicon()
+    return _holds(lexicon.entries, lexicon.buckets, to_code_points(word.lower()))
+
+
+@kernel
+def _holds(entries: Array, buckets: Array, letters: Array) -> bool:
+    return _find(entries, buckets, hash_of(letters, 0, len(letters), 0)) >= 0
+
+
+@inner_step
+def _find(entries: Array, buckets: Array, word_hash: Any) -> int:
+    short = spread(word_hash)
+    bucket = np.int64(short) >> _BUCKET_SHIFT
+    for index in range(np.int64(buckets[bucket]), np.int64(buckets[bucket + 1])):
+        if entries[index].hash == short:
+            return index
+    return -1
+
+
+@inner_step
+def _guess_plural(entries: Array, buckets: Array, letters: Array, start: int, end: int) -> int:
+    """The rule for a word that is in no dictionary: its singular is, or it ends in a plural that is."""
+    if end - start < 5 or letters[end - 1] != ord("s"):
+        return 0
+    if letters[end - 2] == ord("s") or letters[end - 2] == ord("u") or letters[end - 2] == ord("i"):
+        return 0
+    for rule in range(1, 4):
+        stem_end = end - PLURAL_CUTS[rule]
+        if hash_of(letters, stem_end, end, 0) == hash_of(_PLURAL_ENDINGS[rule], 0, PLURAL_CUTS[rule], 0):
+            stem = hash_of(letters, start, stem_end, 0)
+            if _find(entries, buckets, hash_of(SINGULAR_ENDINGS[rule], 0, SINGULAR_LENGTHS[rule], stem)) >= 0:
+                return rule
+    for part in range(start + 2, end - 4):
+        found = _find(entries, buckets, hash_of(letters, part, end, 0))
+        if found >= 0 and entries[found].traits & SURE_PLURAL and entries[found].zipf >= 30:
+            return int(entries[found].plural)
+    return 0
+
+
+@kernel
+def describe_words(words: Array, letters: Array, entries: Array, buckets: Array) -> None:
+    """Fills in each word from the lexicon. A hyphenated word behaves as its last part does."""
+    for word in words:
+        if word.makeup != LETTERS:
+            continue
+        start = part = np.int64(word.start)
+        end = start + word.length
+        found = _find(entries, buckets, word.hash)
+        if found < 0:
+            for index in range(start, end - 1):
+                if letters[index] == ord("-"):
+                    part = index + 1
+                elif letters[index] == ord("'") and end - index <= 3:  # a contraction
+                    word.traits = STOP
+        if start < part <= start + 3 and end - part > 2:
+            found = _find(entries, buckets, hash_of(letters, part, end, hash_of(letters, start, part - 1, 0)))
+            word.closed = found >= 0 and entries[found].zipf >= 35 and not entries[found].traits & STOP
+            if not word.closed:
+                found = -1
+        if found >= 0:
+            entry = entries[found]
+            word.usage, word.zipf, word.traits, word.plural = (
+                entry.usage,
+                entry.zipf,
+                entry.traits,
+                entry.plural,
+            )
+            continue
+        last = _find(entries, buckets, hash_of(letters, part, end, 0)) if part > start else -1
+        if last >= 0:
+            word.usage, word.plural = entries[last].usage, entries[last].plural
+            word.traits |= entries[last].traits & (SURE_PLURAL | PROPER_PLURAL)
+        else:
+            word.plural = _guess_plural(entries, buckets, letters, part, end)
+        if part > start:
+            word.usage |= HYPHENATED

@@ -1,0 +1,97 @@
+"""A term's facet value: lower case and singular, so that every document and worker spells a concept alike."""
+
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread
+from swkeys.keywords.text.european import european_tag
+from swkeys.keywords.text.lexicon import PLURAL_CUTS, SINGULAR_ENDINGS, SINGULAR_LENGTHS, english_lexicon
+from swkeys.keywords.text.records import (
+    ALONE,
+    CAPITAL,
+    LOWER,
+    NAME,
+    NAME_LIKE,
+    PROPER_PLURAL,
+    SURE_PLURAL,
+    UNCASED,
+    Batch,
+    from_code_points,
+)
+from swkeys.keywords.text.terms import head_of
+
+
+def tags(batch: Batch, terms: Array) -> list[str]:
+    spelled = _lines(batch, terms, True)
+    if batch.language in ("en", "ja"):
+        return spelled
+    first = batch.tokens[terms["example"]]
+    # Plurals that are names ("Estados Unidos") stay, but German writes every noun with a capital.
+    is_name = (first["role"] == NAME) & (terms["head_shapes"] & 1 << LOWER == 0)
+    as_written = (is_name | (first["role"] == ALONE)).tolist()
+    return [
+        text if keep else european_tag(text, batch.language)
+        for text, keep in zip(spelled, as_written, strict=True)
+    ]
+
+
+def as_written(batch: Batch, terms: Array) -> list[str]:
+    """The commonest spelling of each term, which is what an index has seen."""
+    return [line.lower() for line in _lines(batch, terms, False)]
+
+
+def _lines(batch: Batch, terms: Array, as_tag: bool) -> list[str]:
+    codes = _spell(terms, batch.tokens, batch.words, batch.letters, english_lexicon().fixed_plurals, as_tag)
+    return from_code_points(codes).split("\n")[:-1]
+
+
+@inner_step
+def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_plurals: Array) -> bool:
+    """All plurals are, but for names: "Steve Jobs", "United States", "Windows"."""
+    word = words[tokens[head].word]
+    is_phrase = head > term.example
+    before = words[tokens[head - 1].word] if is_phrase else word
+    if is_phrase and position(fixed_plurals, spread(before.key * word.scale + word.key)) >= 0:
+        return False
+    if term.head_shapes & 1 << LOWER or word.traits & PROPER_PLURAL:
+        return True
+    if not word.traits & SURE_PLURAL:
+        return False
+    if is_phrase:
+        return not before.traits & NAME_LIKE
+    return bool(term.head_shapes & 1 << UNCASED or not term.head_shapes & 1 << CAPITAL)
+
+
+@kernel
+def _spell(
+    terms: Array, tokens: Array, words: Array, letters: Array, fixed_plurals: Array, as_tag: bool
+) -> Array:
+    size = 0
+    for term in terms:
+        for token in tokens[term.example : term.example + term.length]:
+            size += words[token.word].length + 2
+    spelled, used = np.empty(size, np.uint32), 0
+    for term in terms:
+        start = np.int64(term.example)
+        head = head_of(tokens, words, start, start + term.length)
+        for at in range(start, start + term.length):
+            word = words[tokens[at].word]
+            if at > start and tokens[at].spaced:
+                spelled[used] = ord(" ")
+                used += 1
+            is_plural = as_tag and at == head and word.plural > 0
+            rule = (
+                word.plural
+                if is_plural and _is_made_singular(term, tokens, words, head, fixed_plurals)
+                else 0
+            )
+            for letter in range(word.start, word.start + word.length - PLURAL_CUTS[rule]):
+                spelled[used] = letters[letter]
+                used += not (as_tag and word.closed and letters[letter] == ord("-"))
+            for letter in range(SINGULAR_LENGTHS[rule]):
+                spelled[used] = SINGULAR_ENDINGS[rule, letter]
+                used += 1
+        spelled[used] = ord("\n")
+        used += 1
+    return spelled[:used]

@@ -1,0 +1,159 @@
+"""Counts each document's words and phrases."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, table_size
+from swkeys.keywords.text.records import (
+    ALONE,
+    LETTERS,
+    LINK,
+    MODIFIER,
+    NAME,
+    NOUN,
+    OCCURRENCE,
+    PUNCTUATION,
+    SUFFIX,
+    TERM,
+    Batch,
+)
+
+_STARTS = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << ALONE
+_ENDS = 1 << NOUN | 1 << NAME | 1 << SUFFIX | 1 << ALONE
+_ADJOINS = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << SUFFIX
+_FREE_SUFFIXES = 3  # Japanese suffixes are not words, so this many don't count towards a phrase's length
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Each document's terms in order of first appearance, and where they occur. Bounds are as in `Batch`."""
+
+    batch: Batch
+    terms: Array
+    bounds: Array
+    occurrences: Array
+    occurrence_bounds: Array
+
+
+def find_terms(batch: Batch, phrase_length: int, blocked: Array) -> Terms:
+    return Terms(batch, *_count(batch.tokens, batch.bounds, batch.words, phrase_length, blocked))
+
+
+@inner_step
+def adjoins(tokens: Array, at: Any) -> bool:
+    """Whether token `at` and the one before it are in one run of nouns and modifiers."""
+    if at >= len(tokens) or tokens[at].apart:
+        return False
+    return bool(_ADJOINS >> tokens[at].role & _ADJOINS >> tokens[at - 1].role & 1)
+
+
+@inner_step
+def head_of(tokens: Array, words: Array, start: Any, end: Any) -> int:
+    """The noun that a phrase is about: its last, or that before "of"."""
+    for at in range(start + 1, end):
+        if tokens[at].role == LINK and words[tokens[at].word].makeup == LETTERS:
+            return at - 1
+    return int(end - 1)
+
+
+@inner_step
+def _most_occurrences(tokens: Array, start: int, stop: int, longest: int) -> int:
+    most = run = 0
+    for at in range(start, stop):
+        run = (run + 1) * ((_STARTS | _ENDS | 1 << LINK) >> tokens[at].role & 1)
+        most += min(run, longest) * (_ENDS >> tokens[at].role & 1)
+    return most
+
+
+@inner_step
+def _blocked_run_end(tokens: Array, words: Array, start: int, blocked: Array) -> int:
+    """The end of a blocked phrase that stands whole at `start`. Its fragments must not take its place."""
+    key, end = ZERO, start
+    for at in range(start, min(start + 12, len(tokens))):
+        if at > start and (tokens[at].apart or not (_ADJOINS | 1 << LINK) >> tokens[at].role & 1):
+            break
+        key = key * words[tokens[at].word].scale + words[tokens[at].word].key
+        if not adjoins(tokens, at + 1) and position(blocked, key) >= 0:
+            end = at + 1
+    return end
+
+
+@kernel
+def _count(
+    tokens: Array, bounds: Array, words: Array, phrase_length: int, blocked: Array
+) -> tuple[Array, Array, Array, Array]:
+    longest = phrase_length + _FREE_SUFFIXES
+    most = np.zeros(len(bounds), np.int64)
+    total = largest = 0
+    for document in range(len(bounds) - 1):
+        most[document] = _most_occurrences(tokens, bounds[document], bounds[document + 1], longest)
+        total, largest = total + most[document], max(largest, most[document])
+    terms, keys, occurrences = np.empty(total, TERM), np.empty(total, np.uint64), np.empty(total, OCCURRENCE)
+    term_bounds, occurrence_bounds = np.zeros(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
+    slots = np.empty(table_size(largest + largest // 2), np.int32)
+    term_count = occurrence_count = 0
+    for document in range(len(bounds) - 1):
+        size, sentence, resume = table_size(most[document] + most[document] // 2), -1, 0
+        slots[:size] = -1
+        for start in range(bounds[document], bounds[document + 1]):
+            sentence += tokens[start].opens
+            if not _STARTS >> tokens[start].role & 1:
+                continue
+            starts_run = not adjoins(tokens, start)
+            if starts_run and len(blocked):
+                resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
+            if start < resume:
+                continue
+            key, spelling, length, links, head = ZERO, np.uint32(0), 0, 0, -1
+            for last in range(start, min(start + longest, bounds[document + 1])):
+                token = tokens[last]
+                word = words[token.word]
+                if last > start and not adjoins(tokens, last):
+                    previous = tokens[last - 1].role
+                    if token.apart or previous == ALONE:
+                        break
+                    if token.role == LINK and (previous == LINK or (links == 0 and _ENDS >> previous & 1)):
+                        if links == 0 and word.makeup == LETTERS:
+                            head = last - 1
+                        links += 1
+                    elif previous != LINK or token.role == ALONE or not _STARTS >> token.role & 1:
+                        break
+                length += token.role != SUFFIX and word.makeup != PUNCTUATION
+                if length > phrase_length:
+                    break
+                key, spelling = (
+                    key * word.scale + word.key,
+                    np.uint32(spelling * 40503 + word.hash % np.uint64(1 << 31)),
+                )
+                ends_run = not adjoins(tokens, last + 1)
+                if not _ENDS >> token.role & 1 or (not ends_run and tokens[last + 1].role == SUFFIX):
+                    continue
+                slot = find_slot(slots, size, keys, key)
+                if slots[slot] < 0:
+                    if len(blocked) and position(blocked, key) >= 0:
+                        continue
+                    term = terms[term_count]
+                    term.key, term.first, term.linked = key, start, links > 0
+                    term.count = term.whole = term.votes = term.head_shapes = 0
+                    slots[slot], keys[term_count] = term_count, key
+                    term_count += 1
+                term = terms[np.uint32(slots[slot])]
+                term.count += 1
+                term.whole += starts_run and ends_run
+                term.head_shapes |= 1 << tokens[head if head >= 0 else last].shape
+                # Boyer and Moore's majority vote finds the commonest spelling in constant space.
+                if term.votes == 0:
+                    term.example, term.length, term.spelling = start, last + 1 - start, spelling
+                term.votes += 1 if term.spelling == spelling else -1
+                occurrence = occurrences[occurrence_count]
+                occurrence.term, occurrence.start, occurrence.end, occurrence.sentence = (
+                    slots[slot],
+                    start,
+                    last + 1,
+                    sentence,
+                )
+                occurrence_count += 1
+        term_bounds[document + 1], occurrence_bounds[document + 1] = term_count, occurrence_count
+    return terms[:term_count], term_bounds, occurrences[:occurrence_count], occurrence_bounds

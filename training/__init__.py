@@ -1,0 +1,1 @@
+"""Rebuilds the two model files in keywords/data. Needs the `train` dependency group."""

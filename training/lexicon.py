@@ -1,0 +1,168 @@
+"""Builds the English lexicon from WordNet, wordfreq's frequencies and the teacher's role counts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, spread
+from swkeys.keywords.text.characters import hashes_of
+from swkeys.keywords.text.lexicon import ENTRY, PLURAL_RULES, smart_stop_words
+from swkeys.keywords.text.records import (
+    LINKING,
+    MODIFIER,
+    NAME,
+    NAME_LIKE,
+    NOUN,
+    OTHER,
+    PROPER_PLURAL,
+    STOP,
+    STOP_UNLESS_CAPITAL,
+    SURE_PLURAL,
+    VAGUE,
+    VERB,
+)
+from swkeys.keywords.text.tagger import ROLES
+from training import word_lists
+
+_COMMONEST = 70_000
+_PARTS_OF_SPEECH = {"noun": NOUN, "verb": VERB, "adj": MODIFIER, "adv": OTHER}
+_VERB_ENDINGS = (
+    ("s", ""),
+    ("es", ""),
+    ("ies", "y"),
+    ("ed", ""),
+    ("ed", "e"),
+    ("ied", "y"),
+    ("ing", ""),
+    ("ing", "e"),
+)
+
+
+def _short_hashes(texts: list[str]) -> Array:
+    with np.errstate(over="ignore"):
+        return np.array([spread.py_func(full) for full in hashes_of(texts)], np.uint32)
+
+
+class WordNet:
+    """Lemmas by role, read from the database files."""
+
+    def __init__(self, folder: Path) -> None:
+        self.lemmas: dict[int, set[str]] = defaultdict(set)
+        self.capitalised_kinds: set[str] = set()  # "Democrat": a capital, yet not one individual
+        for name, role in _PARTS_OF_SPEECH.items():
+            for line in (folder / f"data.{name}").read_text("ascii").splitlines():
+                if line[0] != " ":
+                    fields = line.split()
+                    for lemma in fields[4 : 4 + 2 * int(fields[3], 16) : 2]:
+                        is_name = role == NOUN and lemma[0].isupper()
+                        self.lemmas[NAME if is_name else role].add(lemma.partition("(")[0].lower())
+                        if is_name and " @i " not in line and fields[1] == "18" and lemma[1:].islower():
+                            self.capitalised_kinds.add(lemma.lower())
+        self.irregular_nouns, self.irregular_verbs = (
+            dict(line.split()[:2] for line in (folder / f"{name}.exc").read_text("ascii").splitlines())
+            for name in ("noun", "verb")
+        )
+
+    def roles(self, word: str) -> Array:
+        roles = np.array([word in self.lemmas[role] for role in range(ROLES)], float)
+        stems = (
+            word.removesuffix(ending) + added for ending, added in _VERB_ENDINGS if word.endswith(ending)
+        )
+        if word in self.irregular_verbs or any(stem in self.lemmas[VERB] for stem in stems):
+            roles[VERB] = 1
+            roles[MODIFIER] += 0.3 * (word[-1] != "s")
+            roles[NOUN] += 0.4 * word.endswith("ing")
+        return roles
+
+
+def _singulars(word: str) -> Iterator[tuple[int, str]]:
+    for rule, (plural, singular) in enumerate(PLURAL_RULES):
+        if rule and word.endswith(plural) and len(stem := word.removesuffix(plural) + singular) > 2:
+            if plural != "es" or singular or re.search("(s|x|z|ch|sh|o)$", stem):
+                yield rule, stem
+
+
+class LexiconBuilder:
+    def __init__(self, wordnet: WordNet) -> None:
+        import wordfreq
+
+        self._wordnet = wordnet
+        frequencies = wordfreq.get_frequency_dict("en", "large")
+        self._zipf = {word: 10 * (9 + np.log10(share)) for word, share in frequencies.items()}
+        self._stop = smart_stop_words() - {*word_lists.CONTENT.split()} | {*word_lists.STOP.split()}
+        known = {*wordfreq.top_n_list("en", _COMMONEST, "large")}
+        known |= {
+            word for role in (NOUN, MODIFIER) for word in wordnet.lemmas[role] if self._zipf.get(word, 0) > 14
+        }
+        self._known = {word for word in known if word.isalpha() and word.isascii()} | self._stop
+        self.words = sorted(self._known | {"US", "IT", "WHO"})
+        self._hashes = _short_hashes(self.words)
+        self._plurals = [self._plural(word) for word in self.words]
+
+    def _plural(self, word: str) -> tuple[int, str, int]:
+        """The rule, the singular, and the traits that say how sure we are."""
+        nouns, kinds = self._wordnet.lemmas[NOUN], self._wordnet.capitalised_kinds
+        if word in word_lists.NO_SINGULAR.split() or word in self._stop or word.endswith("ss"):
+            return 0, word, 0
+        options = sorted(_singulars(word), key=lambda option: -self._zipf.get(option[1], 0))
+        irregular = self._wordnet.irregular_nouns.get(word)
+        is_lemma = word in nouns
+        for rule, singular in options:
+            is_regular = rule <= 3 or PLURAL_RULES[rule][0] == "men"
+            # "glasses" and "operations" are lemmas too; "lens" and "physics" are commoner than what they seem to inflect.
+            is_own_word = is_lemma and self._zipf.get(singular, 0) < self._zipf.get(word, 0) - 7
+            if (is_regular or (singular == irregular and not (is_lemma and rule < 9))) and not is_own_word:
+                if singular in nouns:
+                    return rule, singular, SURE_PLURAL | PROPER_PLURAL * (singular in kinds)
+                if singular in kinds and not is_lemma and word not in self._wordnet.lemmas[NAME]:
+                    return rule, singular, SURE_PLURAL | PROPER_PLURAL
+        if len(word) > 3 and not re.search("(us|is|ics)$", word) and not self._wordnet.roles(word).any():
+            for rule, singular in options:
+                if (
+                    rule <= 3
+                    and singular in self._known
+                    and self._zipf.get(singular, 0) > self._zipf.get(word, 0)
+                ):
+                    return rule, singular, 0
+        return 0, word, 0
+
+    def entries(self, counts: Mapping[str, Array]) -> Array:
+        """`counts` says how often the teacher gave each word each role."""
+        entries = np.zeros(len(self.words), ENTRY)
+        vague, capital_only = {*word_lists.VAGUE.split()}, {*word_lists.STOP_UNLESS_CAPITAL.split()}
+        for row, (word, (rule, singular, traits)) in enumerate(zip(self.words, self._plurals, strict=True)):
+            prior = self._wordnet.roles(word)
+            prior[NOUN] += bool(rule)
+            seen = counts.get(word, 0) + 1.5 * prior / max(prior.sum(), 1)
+            shares = seen / max(seen.sum(), 1)
+            usage = np.searchsorted([0.03, 0.2, 0.75], shares) @ 4 ** np.arange(ROLES)
+            is_common_word = prior[[NOUN, MODIFIER, VERB, OTHER]].any()
+            traits |= NAME_LIKE * bool(shares[NAME] > 0.85 or not is_common_word)
+            traits |= VAGUE * (singular in vague) | LINKING * (word == "of")
+            traits |= STOP_UNLESS_CAPITAL if word in capital_only else STOP * (word in self._stop)
+            entries[row] = (self._hashes[row], usage, round(self._zipf.get(word, 40) / 2) * 2, traits, rule)
+        return entries[np.argsort(entries["hash"], kind="stable")]
+
+    def fixed_plurals(self) -> Array:
+        """Keys are made of singulars, so each name is stored by its singular."""
+        singular_of = {word: plural[1] for word, plural in zip(self.words, self._plurals, strict=True)}
+        lemmas = self._wordnet.lemmas[NOUN] | self._wordnet.lemmas[NAME]
+        names = {name.replace(" ", "_") for name in word_lists.FIXED_PLURALS}
+        for lemma in lemmas:
+            first, _, last = lemma.partition("_")
+            if singular_of.get(last, last) != last and f"{first}_{singular_of[last]}" not in lemmas:
+                names.add(lemma)
+        keys = {
+            "".join(singular_of.get(word, word) for word in name.split("_")).replace("-", "")
+            for name in names
+        }
+        return np.unique(_short_hashes(sorted(keys)))
+
+
+def save_lexicon(path: Path, entries: Array, fixed_plurals: Array) -> None:
+    columns = {name: entries[name] for name in ("usage", "zipf", "traits", "plural")}
+    steps = np.diff(entries["hash"], prepend=np.uint32(0))
+    np.savez_compressed(path, hash_steps=steps, fixed_plurals=fixed_plurals, **columns)

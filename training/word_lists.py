@@ -1,0 +1,49 @@
+"""English words that the lexicon treats specially, beside the SMART stop list."""
+
+# In the SMART list, but the nouns and modifiers of real terms: "expected value", "domain name", "land use".
+CONTENT = "value name self course need needs changes cause causes right use mean zero novel inner sub c r"
+
+# Stop words that start or end names when written with a capital: "New York", "Second World War".
+STOP_UNLESS_CAPITAL = "new old first second third c r"
+
+# Titles, citation apparatus, and modifiers that never tell one term from another.
+STOP = """
+mr mrs ms dr prof sir al pp vol doi isbn issn ibid fig figs eq eqs pg http https www retrieved nbsp
+proposed previous recent additional typical important significant numerous respective aforementioned
+good bad better worse interesting main entire overall usual earlier
+"""
+
+# These can be part of a tag ("case study", "black friday"), but alone they say nothing of a document.
+VAGUE = """
+monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
+january february march april june july august september october november december
+jan feb mar apr jun jul aug sep sept oct nov dec utc gmt est pm
+year month week day hour minute time moment period percent cent million billion thousand hundred dozen
+paper article section chapter figure table page appendix abstract introduction conclusion reference author
+proceeding volume edition result approach method example case fact thing part kind type sort lot bit
+number amount order term point issue question answer reason purpose respect addition matter detail aspect
+people person man place end side use need name right course change cause mean self inner sub novel
+work study problem set form level statement report source spokesman spokesperson spokeswoman official
+theorem lemma proof corollary proposition definition equation note
+"""
+
+# Plural in form, but their singular is another concept or no word at all.
+NO_SINGULAR = """
+data media news series species means rights arms goods earnings savings customs headquarters premises
+thanks clothes jeans pants scissors odds politics economics physics mathematics statistics ethics dynamics
+mechanics graphics analytics logistics electronics genetics robotics semantics optics acoustics aerodynamics
+linguistics athletics olympics paralympics diabetes herpes measles rabies aids wales pandas bacteria algae
+humanities commons telecommunications proceeds remains outskirts surroundings lyrics troops sars
+"""
+
+FIXED_PLURALS = (
+    "united states",
+    "united nations",
+    "armed forces",
+    "human resources",
+    "least squares",
+    "public relations",
+    "international relations",
+    "foreign affairs",
+    "special forces",
+)
