@@ -1,0 +1,106 @@
+"""Concrete indices: which ones a name stands for, and their settings and fields."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from swkeys.cluster.connection import Cluster, NotFound, path_of
+
+_SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_TEXT_TYPES = ("text", "match_only_text", "search_as_you_type")
+_IN_BRIEF = ("uuid", "history.uuid", "number_of_shards", "creation_date", "refresh_interval")
+
+
+@dataclass(frozen=True)
+class Index:
+    name: str
+    settings: Mapping[str, Any]
+    """Flat, and without the defaults."""
+
+    def setting(self, name: str, default: str = "") -> str:
+        return str(self.settings.get(f"index.{name}", default))
+
+    def seconds(self, name: str, default: str) -> float:
+        value = self.setting(name, default).strip().lower()
+        number = value.rstrip("abcdefghijklmnopqrstuvwxyz")
+        return float(number) * _SECONDS.get(value[len(number) :], 1)
+
+    @property
+    def identity(self) -> str:
+        """Changes whenever sequence numbers start over: on recreating the index, or restoring over it."""
+        return ".".join(filter(None, (self.setting("uuid"), self.setting("history.uuid"))))
+
+    @property
+    def shards(self) -> int:
+        return int(self.setting("number_of_shards"))
+
+    def preference(self, *shards: int) -> str:
+        # With segment replication a refresh leaves the replicas behind.
+        primary = "|_primary" if self.setting("replication.type").upper() == "SEGMENT" else ""
+        return f"_shards:{','.join(map(str, shards))}{primary}"
+
+
+def resolve(cluster: Cluster, name: str, *, brief: bool = True) -> dict[str, Index]:
+    """The indices of an index, alias, pattern or data stream, closed ones included. There may be none."""
+    path = path_of(name, "_settings") + (f"/{','.join(f'index.{s}' for s in _IN_BRIEF)}" if brief else "")
+    params = {"flat_settings": True, "expand_wildcards": "open,closed", "ignore_unavailable": True}
+    try:
+        reply = cluster.request("GET", path, params=params)
+    except NotFound as error:
+        if error.kind != "index_not_found_exception":
+            raise
+        return {}
+    return {
+        index: Index(index, found["settings"])
+        for index, found in sorted(reply.items())
+        if index != cluster.settings.state_index
+    }
+
+
+def current(cluster: Cluster, name: str, identity: str) -> Index:
+    """The index with all its settings. Raises `NotFound` if another, or none, now has its name."""
+    index = resolve(cluster, name, brief=False).get(name)
+    if index is None or index.identity != identity:
+        raise NotFound(f"The index {name} was deleted or replaced.", 404, "index_not_found_exception")
+    return index
+
+
+@dataclass(frozen=True)
+class Schema:
+    mappings: Mapping[str, Any]
+    aliases: Mapping[str, Any]
+
+    def fields(self, *, nested: bool = True) -> dict[str, Mapping[str, Any]]:
+        """Every mapped field and object, by its dotted path."""
+        return dict(_walk(self.mappings, "", nested))
+
+    def analysed(self, path: str) -> tuple[str, Mapping[str, Any]] | None:
+        """The name and mapping of the field, or multi-field, that holds the words of `path`."""
+        field = self.fields(nested=False).get(path, {})
+        forms = {path: field} | {f"{path}.{name}": form for name, form in field.get("fields", {}).items()}
+        for name, form in forms.items():
+            if form.get("type") in _TEXT_TYPES and form.get("index", True):
+                return name, form
+        return None
+
+    @property
+    def timestamp_field(self) -> str | None:
+        """Set in the backing indices of a data stream."""
+        stream = self.mappings.get("_data_stream_timestamp", {})
+        return stream.get("timestamp_field", {}).get("name", "@timestamp") if stream.get("enabled") else None
+
+
+def _walk(parent: Mapping[str, Any], prefix: str, nested: bool) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    for name, field in parent.get("properties", {}).items():
+        yield prefix + name, field
+        if nested or field.get("type") != "nested":
+            yield from _walk(field, f"{prefix}{name}.", nested)
+
+
+def describe(cluster: Cluster, name: str) -> tuple[Index, Schema]:
+    """Everything about one concrete index."""
+    reply = cluster.request("GET", path_of(name), params={"flat_settings": True})
+    if name not in reply:
+        raise NotFound(f"{name} is now an alias, not an index.", 404, "index_not_found_exception")
+    found = reply[name]
+    return Index(name, found["settings"]), Schema(found["mappings"], found["aliases"])
