@@ -1,9 +1,7 @@
 """Requests to the cluster, through one opensearch-py client for each process."""
 
-import base64
 import logging
 import os
-import ssl
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -23,6 +21,7 @@ from swkeys.cluster.connection_errors import (
     no_answer,
     refusal,
 )
+from swkeys.cluster.connection_security import authorization, aws_signer, tls_context
 from swkeys.cluster.connection_settings import ConnectionSettings
 from swkeys.errors import SwkeysError
 
@@ -102,53 +101,6 @@ def _not_a_cluster(address: str) -> ClusterError:
     return ClusterError(f"{address} did not answer in JSON. Give the cluster's URL, not a dashboard's.")
 
 
-def _tls_context(settings: ConnectionSettings) -> ssl.SSLContext:
-    def no_passphrase() -> str:
-        raise SwkeysError("The client key is encrypted. Give a copy without a passphrase (openssl pkey).")
-
-    reading = f"the CA file {settings.ca_file}"
-    try:
-        context = ssl.create_default_context(
-            cafile=settings.ca_file or opensearchpy.Connection.default_ca_certs()
-        )
-        if settings.client_cert:
-            reading = f"the client certificate {settings.client_cert} with its key"
-            context.load_cert_chain(settings.client_cert, settings.client_key, no_passphrase)
-    except OSError as error:
-        raise SwkeysError(f"Can't load {reading}: {error.strerror}. Give readable PEM files.") from None
-    # Python 3.13's strict checks reject the authorities that the clusters' own tools make.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    if settings.insecure:
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    return context
-
-
-def _aws_signer(region: str, service: str) -> opensearchpy.Urllib3AWSV4SignerAuth:
-    try:
-        import botocore.exceptions
-        import botocore.session
-    except ImportError:
-        raise SwkeysError("Signing for AWS needs botocore. Install swkeys with its [aws] extra.") from None
-    try:
-        credentials = botocore.session.get_session().get_credentials()
-    except botocore.exceptions.BotoCoreError as error:
-        raise SwkeysError(f"Can't load the AWS credentials: {error}. Check your AWS settings.") from None
-    if credentials is None:
-        raise SwkeysError(
-            "No AWS credentials were found. Set AWS_PROFILE or AWS_ACCESS_KEY_ID, or use a role."
-        )
-    return opensearchpy.Urllib3AWSV4SignerAuth(credentials, region, service)
-
-
-def _authorization(settings: ConnectionSettings) -> dict[str, str]:
-    """By header, since the library ignores `api_key` and takes only Latin-1 passwords."""
-    if settings.basic_auth:
-        return {"authorization": f"Basic {base64.b64encode(':'.join(settings.basic_auth).encode()).decode()}"}
-    if key := (settings.api_key or "").strip():
-        return {"authorization": f"ApiKey {base64.b64encode(key.encode()).decode() if ':' in key else key}"}
-    return {}
-
-
 def _decoded_or_none(reply: bytes) -> Any:
     try:
         return msgspec.json.decode(reply)
@@ -205,7 +157,9 @@ class Cluster:
         With `resend`, a request that got no reply goes to the next node, so it may be carried out twice.
         A reply of over `limit` bytes is left unread, and raises `ReplyTooLarge`.
         """
-        query = urlencode({name: _parameter(v) for name, v in (params or {}).items() if v is not None})
+        given = {name: _parameter(value) for name, value in (params or {}).items() if value is not None}
+        # AWS signs a space as %20, never as +.
+        query = urlencode(given, quote_via=quote)
         target = f"{path}?{query}" if query else path
         nodes = self.client.transport.connection_pool
         tries_left = len(nodes.connections) if resend else 1
@@ -241,9 +195,9 @@ class Cluster:
             transport_class=_PlainErrors,
             connection_class=_QuietConnection,
             address=self.address,
-            headers=_authorization(settings),
-            http_auth=_aws_signer(settings.aws_region, settings.aws_service) if settings.aws_region else None,
-            ssl_context=_tls_context(settings) if any(node.use_ssl for node in nodes) else None,
+            headers=authorization(settings),
+            http_auth=aws_signer(settings.aws_region, settings.aws_service) if settings.aws_region else None,
+            ssl_context=tls_context(settings) if any(node.use_ssl for node in nodes) else None,
             timeout=settings.timeout,
             pool_maxsize=40,
             max_retries=len(nodes) - 1,

@@ -53,7 +53,7 @@ def refusal(address: str, request: str, status: int, reply: Any) -> ClusterError
         # Its reason is left out: gateways quote the rejected header in it.
         message = (
             f"The cluster at {address} did not accept the sign-in (401). "
-            "Check SWKEYS_USER and SWKEYS_PASSWORD, or SWKEYS_API_KEY."
+            "Check SWKEYS_USER and SWKEYS_PASSWORD, SWKEYS_API_KEY, or the client certificate or AWS keys."
         )
         return Denied(message, status, kind)
     # After a blank line, Amazon quotes the signed request, session token included.

@@ -1,0 +1,77 @@
+"""Elastic's own test builds, fetched with Maven. They hold the server and its security, but few modules."""
+
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from swkeys.cli.local.packages import cache_folder, installed
+from swkeys.cli.local.servers import SHORT_RUN, SearchNode
+from swkeys.cluster.connection import Cluster, ConnectionSettings
+
+ADMIN = {"user": "admin", "password": "admin-of-a-test"}
+
+_MAPPER_EXTRAS = """\
+name=mapper-extras
+description=rank_features
+version={0}
+elasticsearch.version={0}
+java.version=1.8
+classname=org.elasticsearch.index.mapper.MapperExtrasPlugin
+"""
+
+
+def has_rank_features(version):
+    """Elastic publishes the module apart from its full distribution only up to 7.17."""
+    return version.startswith("7.")
+
+
+def _fetch(artifact, folder):
+    assert shutil.which("mvn"), "Fetching Elasticsearch needs Maven: install it, so that `mvn` is on PATH."
+    arguments = [f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"]
+    subprocess.run(["mvn", "-q", "-B", "dependency:copy", *arguments], check=True, cwd=folder)
+
+
+def _home(version):
+    home = cache_folder() / f"elasticsearch-{version}"
+    if home.exists():
+        return home
+    with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
+        _fetch(f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip", folder)
+        shutil.unpack_archive(next(Path(folder).glob("*.zip")), folder)
+        unpacked = Path(folder, home.name)
+        (unpacked / "logs").mkdir(exist_ok=True)
+        if has_rank_features(version):
+            (module := unpacked / "modules" / "mapper-extras").mkdir()
+            _fetch(f"org.elasticsearch.plugin:mapper-extras-client:{version}", module)
+            (module / "plugin-descriptor.properties").write_text(_MAPPER_EXTRAS.format(version))
+        for path in (unpacked, *unpacked.rglob("*")):
+            path.chmod(0o755)
+        unpacked.rename(home)
+    return home
+
+
+def elasticsearch(version, *, secured=False):
+    """A node that is not started yet. If `secured`, its `cluster` signs in as `ADMIN`."""
+    java_home = installed("openjdk=21") / "lib" / "jvm"
+    home = _home(version)
+    settings = {"xpack.security.enabled": secured}
+    node = SearchNode("Elasticsearch", home, java_home, java_options=SHORT_RUN, settings=settings)
+    if secured:
+        for name in ("users", "users_roles", "roles.yml"):
+            (node.config / name).touch()
+        add = ["useradd", ADMIN["user"], "-p", ADMIN["password"], "-r", "superuser"]
+        subprocess.run([home / "bin" / "elasticsearch-users", *add], env=node.environment, check=True)
+        node.cluster = Cluster(ConnectionSettings(node.url, **ADMIN))
+    return node
+
+
+_RANK_FEATURES = b'"type":"rank_features"'
+_UNINDEXED = b'"type":"object","dynamic":"strict","enabled":false'
+
+
+def without_rank_features(request, forward):
+    """A proxy rule that stores the weights unindexed, so that all but boosting runs without that module."""
+    reply = forward(replace(request, body=request.body.replace(_RANK_FEATURES, _UNINDEXED)))
+    return replace(reply, body=reply.body.replace(_UNINDEXED, _RANK_FEATURES))
