@@ -1,0 +1,58 @@
+# Every target sets up what it needs in .venv. Only Python 3.11 or later has to be installed.
+
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+# The install links each source file, so it is redone when a file is added or removed.
+SOURCES := $(shell find api cli cluster ingest keywords mappings search tasks -type f ! -path '*/__pycache__/*' ! -name '.*' | sort | cksum | cut -d' ' -f1)
+INSTALLED := .venv/installed-$(SOURCES)
+# Outside the installed tree, so that compiled kernels outlast a reinstall.
+export NUMBA_CACHE_DIR ?= $(CURDIR)/.venv/kernels
+
+.PHONY: demo test lint test-servers test-faults install browser clean
+
+demo: $(INSTALLED)
+	@exec $(BIN)/swkeys demo $(ARGS)
+
+test: .venv/developing browser
+	$(BIN)/python -c 'from swkeys.keywords.warmup import warm_up; warm_up()'
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p swkeys
+	$(BIN)/lint-imports --no-cache
+
+# Other versions of OpenSearch, Elasticsearch (needs Maven) and RabbitMQ. ARGS names some of them.
+test-servers: .venv/developing
+	$(BIN)/python -m tests.servers.matrix $(ARGS)
+
+# The long run of faults.
+test-faults: .venv/developing
+	$(BIN)/python -m tests.faults.long_run $(ARGS)
+
+install: $(INSTALLED)
+
+browser: .venv/developing
+	@tests/support/install-chromium $(BIN)
+
+clean:
+	rm -rf .venv build *.egg-info
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "swkeys needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@echo "Setting up Python packages in .venv"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet uv
+
+$(INSTALLED): pyproject.toml | $(BIN)/uv
+	@rm -f .venv/installed-*
+	@$(BIN)/uv pip install --quiet --python .venv --reinstall-package swkeys \
+		--config-settings-package swkeys:editable_mode=strict --editable '.[demo,ja]'
+	@touch $@
+
+.venv/developing: pyproject.toml | $(INSTALLED)
+	@$(BIN)/uv pip install --quiet --python .venv --requirements pyproject.toml --all-extras --group dev
+	@touch $@
