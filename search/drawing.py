@@ -91,7 +91,7 @@ def _links(
         for cluster, path in inside.items():
             yield f'<path d="{path}" stroke="{colours[cluster]}" stroke-width="{width}" opacity="{opacity}"/>'
     if between:
-        yield f'<path d="{between}" stroke="{_GREY}" stroke-width="{thin}" stroke-dasharray="4 4" opacity=".7"/>'
+        yield f'<path d="{between}" stroke="{_GREY}" stroke-width="{thin * 0.75:.2f}" stroke-dasharray="4"/>'
     yield "</g>"
 
 

@@ -1,0 +1,83 @@
+"""One document, why it has its keywords, and the documents most like it."""
+
+import threading
+from collections.abc import Sequence
+
+from swkeys.cluster.frequencies import ClusterFrequencies
+from swkeys.cluster.queries import all_of
+from swkeys.keywords.extractor import Extractor
+from swkeys.keywords.types import Explanation, TextError
+from swkeys.search.boosting import tag_clause
+from swkeys.search.catalog import SearchIndex
+from swkeys.search.errors import Missing
+from swkeys.search.highlight import Highlighter
+from swkeys.search.hits import shown_hit, text_of
+from swkeys.search.matching import Json
+from swkeys.search.request import DocumentRequest
+from swkeys.search.results import DocumentView, Hit
+from swkeys.search.searcher import Searcher
+
+LONGEST_TEXT = 100_000
+_RELATED, _KEYWORDS_FOR_RELATED = 6, 50
+
+
+class Documents:
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher = searcher
+        self._frequencies: dict[str, tuple[str, ClusterFrequencies]] = {}
+        self._explaining = threading.Lock()
+
+    def view(self, request: DocumentRequest) -> DocumentView:
+        index = self._searcher.catalog.get(request.index)
+        # A search, not a GET: it respects an alias's filter, and needs no routing value.
+        body = {"query": _only(request.id, request.source), "size": 1, "_source": index.shown_fields}
+        if not (found := self._searcher.ask(index, body)["hits"]["hits"]):
+            raise Missing(f"{index.setup.name} has no document {request.id[:100]}. It may have been deleted.")
+        plain = Highlighter((), "auto")
+        document = shown_hit(found[0], index.setup, plain)
+        text = text_of(found[0], index.setup).text
+        notes = []
+        try:
+            explanation = self._explain(index, found[0])
+        except TextError as error:
+            explanation = None
+            notes.append(str(error))
+        if explanation and not document.keywords and explanation.keywords:
+            notes.append("Not tagged yet. Below are the keywords that it would get now.")
+        elif explanation and _texts(explanation) != {tag.text for tag in document.keywords}:
+            notes.append(
+                "The analysis below was made just now. Its keywords differ from the stored ones, "
+                "as the text, the settings or the index's word counts have changed since tagging."
+            )
+        if len(text) > LONGEST_TEXT:
+            notes.append(f"Only the first {LONGEST_TEXT:,} characters of the text are shown.")
+        related = [shown_hit(hit, index.setup, plain) for hit in self._related(index, document)]
+        return DocumentView(document, text[:LONGEST_TEXT], explanation, " ".join(notes), related)
+
+    def _explain(self, index: SearchIndex, hit: Json) -> Explanation:
+        setup = index.setup
+        digest, frequencies = self._frequencies.get(setup.name, ("", None))
+        if digest != setup.digest():
+            frequencies = ClusterFrequencies(self._searcher.cluster, setup)
+            self._frequencies[setup.name] = setup.digest(), frequencies
+        # One at a time, which bounds the memory that huge documents can take.
+        with self._explaining:
+            return Extractor(setup.options).explain(text_of(hit, setup), frequencies)
+
+    def _related(self, index: SearchIndex, document: Hit) -> Sequence[Json]:
+        """By the dot product of the two documents' keyword weights."""
+        tags = document.keywords[:_KEYWORDS_FOR_RELATED]
+        if not tags:
+            return []
+        shared = [tag_clause(index, tag.text, tag.weight) for tag in tags]
+        query = {"bool": {"should": shared, "must_not": [_only(document.id, document.index)]}}
+        body = {"query": query, "size": _RELATED, "_source": index.shown_fields, "track_total_hits": False}
+        return list(self._searcher.ask(index, body)["hits"]["hits"])
+
+
+def _only(identifier: str, source: str) -> Json:
+    return all_of({"ids": {"values": [identifier]}}, {"term": {"_index": source}} if source else None)
+
+
+def _texts(explanation: Explanation) -> set[str]:
+    return {keyword.text for keyword in explanation.keywords}

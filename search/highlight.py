@@ -1,0 +1,122 @@
+"""Finds a query's words in a text.
+
+The cluster's highlighter fails a whole search on one very long field, and the setting that prevents
+that has different names in OpenSearch and Elasticsearch. This one also marks chosen keywords.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+
+import Stemmer
+
+from swkeys.search.request import SearchRequest
+from swkeys.search.results import Span
+from swkeys.search.words import SPACED_WORD, UNSPACED, japanese_phrases, telling_part
+
+_SNIPPET, _JAPANESE_SNIPPET = 230, 110
+_SEARCHED_FOR_SNIPPET = 200_000
+_MATCHES_FOR_SNIPPET = 25  # Of each term.
+_LAST_WORD = re.compile(f"{SPACED_WORD.pattern}$")
+_SPACES = re.compile(r"\s+")
+
+Match = tuple[int, int, str]
+
+
+class Highlighter:
+    """For one request and one thread. A term's last word matches in any inflection."""
+
+    def __init__(self, terms: Iterable[str], language: str, unfinished: str = "") -> None:
+        self._stem = Stemmer.Stemmer("en" if language in ("auto", "ja") else language).stemWord
+        # From what to look for, to where its last word starts and the stems it may have.
+        self._sought: dict[str, tuple[int, set[str]]] = {}
+        for term in map(_lower, terms):
+            if last := _LAST_WORD.search(term):
+                stem = self._stem(last[0])
+                shared = commonprefix([last[0], stem.removesuffix("i")]) or last[0]  # noqa: RUF071
+                self._sought.setdefault(term[: last.start()] + shared, (last.start(), set()))[1].add(stem)
+            elif term:
+                self._sought[term] = 0, set()
+        if unfinished:
+            self._sought[_lower(unfinished)] = 0, set()
+
+    @classmethod
+    def of(cls, request: SearchRequest, language: str) -> "Highlighter":
+        words = SPACED_WORD.findall(telling_part(request.q))
+        unfinished = words[-1] if request.partial and words and request.q.endswith(words[-1]) else ""
+        return cls([*words, *japanese_phrases(request.q), *request.keyword], language, unfinished)
+
+    def spans(self, text: str) -> list[Span]:
+        return _spans(text, self._matches(text, len(text)), 0, len(text))
+
+    def snippet(self, text: str) -> list[Span]:
+        """The passage with the most different terms, or else the beginning."""
+        text = text[:_SEARCHED_FOR_SNIPPET]
+        length = _JAPANESE_SNIPPET if UNSPACED.search(text, 0, 40) else _SNIPPET
+        matches = self._matches(text, _MATCHES_FOR_SNIPPET)
+        start = _passage_start(text, _densest(matches, length * 3 // 4), length // 4)
+        end = start + length
+        if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
+            end = space
+        spans = [Span(_SPACES.sub(" ", span.text), span.match) for span in _spans(text, matches, start, end)]
+        return [Span("… ")] * (start > 0) + spans + [Span(" …")] * (end < len(text))
+
+    def _matches(self, text: str, most_of_each: int) -> list[Match]:
+        lower = _lower(text)
+        return sorted(match for term in self._sought for match in self._find(term, lower, most_of_each))
+
+    def _find(self, term: str, text: str, most: int) -> Iterator[Match]:
+        last_word, stems = self._sought[term]
+        starts_word, ends_word = SPACED_WORD.match(term), SPACED_WORD.match(term[-1])
+        start = text.find(term)
+        while start >= 0 and most:
+            end = start + len(term)
+            if ends_word and (rest := SPACED_WORD.match(text, end)):
+                end = rest.end()
+            inside_word = starts_word and start and SPACED_WORD.match(text[start - 1])
+            if not inside_word and (not stems or self._stem(text[start + last_word : end]) in stems):
+                most -= 1
+                yield start, end, term
+            start = text.find(term, end)
+
+
+def _lower(text: str) -> str:
+    """Keeps every character in its place: İ is the one letter that grows in lower case."""
+    return text.replace("İ", "I").lower()
+
+
+def _densest(matches: list[Match], length: int) -> int:
+    best = best_start = last = 0
+    for first, (start, _, _) in enumerate(matches):
+        while last < len(matches) and matches[last][0] < start + length:
+            last += 1
+        if (different := len({term for _, _, term in matches[first:last]})) > best:
+            best, best_start = different, start
+    return best_start
+
+
+def _passage_start(text: str, first_match: int, lead: int) -> int:
+    """A little before the match: at the start of its sentence if that is near, or else of a word."""
+    if first_match <= lead:
+        return 0
+    for marks in ((". ", "。", "\n"), (" ",)):
+        found = [
+            at + len(mark) for mark in marks if (at := text.find(mark, first_match - lead, first_match)) >= 0
+        ]
+        if found:
+            return min(found)
+    return first_match - lead
+
+
+def _spans(text: str, matches: list[Match], start: int, end: int) -> list[Span]:
+    """`text[start:end]` in pieces. Matches that touch, or have one space between them, become one."""
+    runs: list[list[int]] = []
+    for first, last, _ in matches:
+        if start <= first < end:
+            if runs and text[runs[-1][1] : first] in ("", " ", "-", "."):
+                runs[-1][1] = max(runs[-1][1], min(last, end))
+            else:
+                runs.append([first, min(last, end)])
+    cuts = [start, *(cut for run in runs for cut in run), end]
+    pieces = (Span(text[cuts[i] : cuts[i + 1]], i % 2 == 1) for i in range(len(cuts) - 1))
+    return [piece for piece in pieces if piece.text]

@@ -1,0 +1,57 @@
+"""From a hit of the cluster to what may be shown of it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from swkeys.cluster.setups import Setup
+from swkeys.cluster.tags import document_of, read_tags, texts_at
+from swkeys.keywords.types import Document
+from swkeys.search.highlight import Highlighter
+from swkeys.search.results import Hit, Tag
+
+_LONGEST_TITLE, _TITLE_FROM_TEXT, _LONGEST_VALUE, _MOST_VALUES = 300, 80, 2000, 50
+
+
+def text_of(hit: Mapping[str, Any], setup: Setup) -> Document:
+    return Document(*map(_encodable, document_of(hit.get("_source", {}), setup)))
+
+
+def shown_hit(hit: Mapping[str, Any], setup: Setup, highlighter: Highlighter) -> Hit:
+    source = hit.get("_source", {})
+    text, title = text_of(hit, setup)
+    first_line = text[:1000].strip().partition("\n")[0]
+    title = _clipped(title, _LONGEST_TITLE) or _clipped(first_line, _TITLE_FROM_TEXT) or hit["_id"]
+    as_text = _scalars_as_text(source) if setup.display else {}
+    fields = {
+        path: [_clipped(_encodable(value), _LONGEST_VALUE) for value in values[:_MOST_VALUES]]
+        for path in setup.display
+        if (values := list(texts_at(as_text, path)))
+    }
+    return Hit(
+        id=hit["_id"],
+        index=hit["_index"],
+        score=hit["_score"] or 0.0,
+        title=title,
+        keywords=[Tag(*keyword) for keyword in read_tags(source, setup)],
+        snippet=highlighter.snippet(text),
+        fields=fields,
+    )
+
+
+def _scalars_as_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _scalars_as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scalars_as_text(item) for item in value]
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def _clipped(text: str, longest: int) -> str:
+    line = " ".join(text[: 4 * longest].split())
+    return line if len(line) <= longest else line[:longest].rstrip() + "…"
+
+
+def _encodable(text: str) -> str:
+    """The cluster keeps half a surrogate pair if it is sent one, and no page could hold it."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

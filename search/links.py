@@ -1,0 +1,77 @@
+"""The page's links. Each is the present search with one thing changed, so all state is in the URL."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from swkeys.search.request import MOST_FACET_VALUES, SearchRequest
+from swkeys.search.results import Hit
+
+_DEFAULTS = SearchRequest().model_dump()
+
+
+class Links:
+    """Addresses are relative, so the page also works under a reverse proxy's path."""
+
+    def __init__(self, request: SearchRequest) -> None:
+        self._request = request
+        state = request.model_dump(exclude={"page"})
+        self._state = {name: value for name, value in state.items() if value != _DEFAULTS[name]}
+
+    def parameters(self, **changes: Any) -> list[tuple[str, str]]:
+        """Without defaults, and back on the first page unless `page` is among the changes."""
+        return [
+            (name, str(item).lower() if isinstance(item, bool) else str(item))
+            for name, value in (self._state | changes).items()
+            if value != _DEFAULTS[name]
+            for item in (value if isinstance(value, tuple) else (value,))
+        ]
+
+    def to(self, **changes: Any) -> str:
+        return "./?" + urlencode(self.parameters(**changes))
+
+    def keyword(self, tag: str) -> str:
+        chosen, excluded = self._request.keyword, self._request.exclude
+        return self.to(keyword=_toggled(chosen, tag), exclude=_without(excluded, tag), within="")
+
+    def exclude(self, tag: str) -> str:
+        chosen, excluded = self._request.keyword, self._request.exclude
+        return self.to(keyword=_without(chosen, tag), exclude=_toggled(excluded, tag))
+
+    def filter(self, chosen: str) -> str:
+        return self.to(filter=_toggled(self._request.filter, chosen))
+
+    def period(self, field: str, period: str) -> str:
+        """A month takes the place of its year, and a year that of its months."""
+        chosen, year = f"{field}:{period}", f"{field}:{period[:4]}"
+        kept = tuple(
+            other
+            for other in self._request.filter
+            if other == chosen or not (other == year or other.startswith(f"{chosen}-"))
+        )
+        return self.to(filter=_toggled(kept, chosen))
+
+    def unfiltered(self) -> str:
+        return self.to(keyword=(), exclude=(), filter=(), match="all", within="")
+
+    def more_values(self) -> str | None:
+        shown = self._request.values
+        return self.to(values=min(3 * shown, MOST_FACET_VALUES)) if shown < MOST_FACET_VALUES else None
+
+    def document(self, hit: Hit) -> str:
+        source = {} if hit.index == self._request.index else {"source": hit.index}
+        return "document?" + urlencode({"index": self._request.index, "id": hit.id} | source)
+
+    def pages(self, total: int) -> list[int]:
+        """The page numbers to offer: the first, and those around this one."""
+        request = self._request
+        last = min(-(-total // max(request.size, 1)), request.last_page)
+        first = max(1, min(request.page - 2, last - 4))
+        return sorted({1, *range(first, min(first + 4, last) + 1)})
+
+
+def _without(values: tuple[str, ...], value: str) -> tuple[str, ...]:
+    return tuple(other for other in values if other != value)
+
+
+def _toggled(values: tuple[str, ...], value: str) -> tuple[str, ...]:
+    return _without(values, value) if value in values else (*values, value)
