@@ -46,8 +46,8 @@ class Documents:
             notes.append("Not tagged yet. Below are the keywords that it would get now.")
         elif explanation and _texts(explanation) != {tag.text for tag in document.keywords}:
             notes.append(
-                "The analysis below was made just now. Its keywords differ from the stored ones, "
-                "as the text, the settings or the index's word counts have changed since tagging."
+                "This analysis was made just now. It differs from the stored keywords, "
+                "as the index's word counts, the text or the settings have changed since tagging."
             )
         if len(text) > LONGEST_TEXT:
             notes.append(f"Only the first {LONGEST_TEXT:,} characters of the text are shown.")

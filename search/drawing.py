@@ -6,16 +6,11 @@ from collections.abc import Iterator
 from html import escape
 from unicodedata import east_asian_width
 
-import numpy as np
-
 from swkeys.keywords.types import Explanation, Node
-from swkeys.search.layout import place
+from swkeys.search.layout import Point, place
+from swkeys.search.outline import Outline, outline_of
 
 WIDTH = 960
-MOST_LABELS = 72
-"""In a larger graph the keywords, the bridges and the best other terms are named; the rest are dots."""
-
-_MOST_BRIDGES = 6
 _LONGEST_LABEL = 30
 _LABEL_HEIGHT = 22
 _LEGEND_HEIGHT = 58
@@ -27,67 +22,50 @@ _NOT_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def graph_svg(explanation: Explanation) -> str:
     """Clusters are shaded areas, keywords are filled labels, and bridging terms have an orange ring."""
-    nodes, links = explanation.nodes, explanation.links
-    if not nodes:
+    if not explanation.nodes:
         return _picture(80, "An empty graph", _text(WIDTH / 2, 40, "This text is too short to make a graph."))
-    tags = {keyword.text.casefold() for keyword in explanation.keywords}
-    keywords = {i for i, node in enumerate(nodes) if node.term.casefold() in tags}
-    bridges = bridging_nodes(explanation)
-    by_interest = sorted(
-        range(len(nodes)), key=lambda i: (i not in bridges, i not in keywords, -nodes[i].score)
-    )
-    labelled = set(by_interest[:MOST_LABELS])
-    boxes = np.zeros((len(nodes), 2))
-    for i in labelled:
-        boxes[i] = _label_width(nodes[i].term), _LABEL_HEIGHT
-    centres = place(links, [node.cluster for node in nodes], boxes, WIDTH)
-    points = [(round(x, 1), round(y, 1)) for x, y in centres.tolist()]
-
-    sizes = Counter(node.cluster for node in nodes)
+    nodes, outline = explanation.nodes, outline_of(explanation)
+    boxes = {i: (_label_width(nodes[i].term, i in outline.keywords), _LABEL_HEIGHT) for i in outline.named}
+    points = place(outline.graph, {i: nodes[i].cluster for i in outline.graph}, boxes, WIDTH)
+    sizes = Counter(nodes[i].cluster for i in outline.graph)
     colours = {
         cluster: _COLOURS[rank % len(_COLOURS)] if size > 1 else _GREY
         for rank, (cluster, size) in enumerate(sizes.most_common())
     }
-    height = round(centres[:, 1].max()) + 40 + _LEGEND_HEIGHT
-    parts = [
-        *_links(explanation, points, colours, crowded=len(labelled) < len(nodes)),
-        *(_dot(nodes[i], *points[i], colours[nodes[i].cluster]) for i in by_interest[MOST_LABELS:]),
-        *(
-            _label(
-                nodes[i].term, *points[i], colours[nodes[i].cluster], i in keywords, i in bridges, nodes[i]
-            )
-            for i in sorted(labelled)
-        ),
-        *_legend(height - _LEGEND_HEIGHT / 2, len(labelled), len(nodes)),
-    ]
-    described = f"Co-occurrence graph of {len(nodes)} terms and {len(links)} links."
-    if bridges:
-        described += f" Bridging terms: {', '.join(nodes[i].term for i in bridges)}."
+
+    parts = list(_links(nodes, outline, points, colours))
+    for i in sorted(points.keys() - boxes.keys()):
+        paint = f'r="3" fill="{colours[nodes[i].cluster]}"'
+        parts.append(f'<circle cx="{points[i][0]}" cy="{points[i][1]}" {paint}>{_tooltip(nodes[i])}</circle>')
+    for i in outline.named:
+        colour = colours[nodes[i].cluster]
+        label = _label(nodes[i].term, *points[i], colour, i in outline.keywords, i in outline.bridges)
+        parts.append(f'<g class="term">{_tooltip(nodes[i])}{label}</g>')
+    height = round(max(y for _, y in points.values())) + 40 + _LEGEND_HEIGHT
+    parts += _legend(height - _LEGEND_HEIGHT / 2, len(boxes), len(points), len(nodes))
+
+    described = f"Co-occurrence graph of {len(nodes)} terms and {len(explanation.links)} links."
+    if outline.bridges:
+        described += f" Bridging terms: {', '.join(nodes[i].term for i in outline.bridges)}."
     return _picture(height, described, "".join(parts))
 
 
-def bridging_nodes(explanation: Explanation) -> list[int]:
-    """The nodes whose removal lengthens paths most."""
-    nodes = explanation.nodes
-    best = sorted(range(len(nodes)), key=lambda i: -nodes[i].contribution)
-    return [i for i in best[: min(_MOST_BRIDGES, 1 + len(nodes) // 8)] if nodes[i].contribution > 0]
-
-
 def _links(
-    explanation: Explanation, points: list[tuple[float, float]], colours: dict[int, str], crowded: bool
+    nodes: list[Node], outline: Outline, points: dict[int, Point], colours: dict[int, str]
 ) -> Iterator[str]:
     inside: dict[int, str] = {}
     between = ""
-    for a, b in explanation.links:
+    for a, b in outline.graph.edges:
         line = "M{} {}L{} {}".format(*points[a], *points[b])
-        if (cluster := explanation.nodes[a].cluster) == explanation.nodes[b].cluster:
+        if (cluster := nodes[a].cluster) == nodes[b].cluster:
             inside[cluster] = inside.get(cluster, "") + line
         else:
             between += line
-    shade, thin = (20, 0.6) if crowded else (54, 1.2)
+    crowded = len(outline.named) < len(points)
+    shade, thin = (22, 0.8) if crowded else (54, 1.2)
     yield '<g fill="none" stroke-linecap="round">'
     # A cluster's links, drawn very wide as one path, merge into its outline.
-    for width, opacity in ((shade, 0.11), (thin, 0.55)):
+    for width, opacity in ((shade, 0.13), (thin, 0.7)):
         for cluster, path in inside.items():
             yield f'<path d="{path}" stroke="{colours[cluster]}" stroke-width="{width}" opacity="{opacity}"/>'
     if between:
@@ -95,15 +73,9 @@ def _links(
     yield "</g>"
 
 
-def _dot(node: Node, x: float, y: float, colour: str) -> str:
-    return f'<circle cx="{x}" cy="{y}" r="2.6" fill="{colour}">{_tooltip(node)}</circle>'
-
-
-def _label(
-    term: str, x: float, y: float, colour: str, keyword: bool, bridge: bool, node: Node | None = None
-) -> str:
+def _label(term: str, x: float, y: float, colour: str, keyword: bool, bridge: bool) -> str:
     def pill(grow: float, paint: str) -> str:
-        width, height = _label_width(term) + 2 * grow, _LABEL_HEIGHT + 2 * grow
+        width, height = _label_width(term, bold=keyword) + 2 * grow, _LABEL_HEIGHT + 2 * grow
         return (
             f'<rect x="{x - width / 2:.1f}" y="{y - height / 2:.1f}" width="{width:.1f}" height="{height}" '
             f'rx="{height / 2}" {paint}/>'
@@ -114,17 +86,17 @@ def _label(
         body = pill(0, f'fill="{colour}"') + _text(x, y, _shortened(term), 'fill="#fff" font-weight="600"')
     else:
         body = pill(0, f'class="paper" fill="{_PAPER}" stroke="{colour}"') + _text(x, y, _shortened(term))
-    return f'<g class="term">{_tooltip(node)}{ring}{body}</g>' if node else ring + body
+    return ring + body
 
 
-def _legend(y: float, labelled: int, nodes: int) -> Iterator[str]:
+def _legend(y: float, named: int, drawn: int, terms: int) -> Iterator[str]:
     yield f'<path d="M24 {y - 24}H{WIDTH - 24}" stroke="{_GREY}" opacity=".3"/>'
     yield _label("keyword", 66, y, _GREY, keyword=True, bridge=False)
-    yield _label("bridging term", 178, y, _GREY, keyword=False, bridge=True)
+    yield _label("bridging term", 182, y, _GREY, keyword=False, bridge=True)
     note = "Each colour is a cluster; dashed links join clusters."
-    if labelled < nodes:
-        note += f" {labelled} of {nodes:,} terms are named."
-    yield _text(252, y, note, f'class="ink" fill="{_INK}" text-anchor="start"')
+    if named < terms:
+        note += f" Of {terms:,} terms, {drawn} are drawn" + (f" and {named} named." if named < drawn else ".")
+    yield _text(256, y, note, f'class="ink" fill="{_INK}" text-anchor="start"')
 
 
 def _picture(height: int, described: str, content: str) -> str:
@@ -149,7 +121,7 @@ def _shortened(term: str) -> str:
     return term if len(term) <= _LONGEST_LABEL else term[: _LONGEST_LABEL - 1] + "…"
 
 
-def _label_width(term: str) -> float:
+def _label_width(term: str, bold: bool) -> float:
     """The viewer's font is unknown, so this estimate errs on the wide side."""
 
     def width(character: str) -> float:
@@ -157,7 +129,7 @@ def _label_width(term: str) -> float:
             return 13.0
         return 4.6 if character in "fijlrt.,-' I" else 9.6 if character.isupper() else 8.0
 
-    return 16 + sum(map(width, _shortened(term)))
+    return 16 + sum(map(width, _shortened(term))) * (1.11 if bold else 1)
 
 
 def _xml(text: str) -> str:
