@@ -52,7 +52,18 @@ def action(verb: str, details: Mapping[str, Any], source: bytes | None = None) -
     return b"%s\n%s\n" % (head, source.replace(b"\n", b" "))
 
 
-def bulk(cluster: Cluster, index: str, actions: Sequence[bytes], *, refresh: bool = False) -> list[Outcome]:
+def turned_away(index: str, outcome: Outcome) -> Unavailable:
+    return Unavailable(f"{index} is turning writes away: {outcome.reason}", outcome.status, outcome.kind)
+
+
+def bulk(
+    cluster: Cluster,
+    index: str,
+    actions: Sequence[bytes],
+    *,
+    refresh: bool = False,
+    timeout: float | None = None,
+) -> list[Outcome]:
     """Sends the items once, past the index's default pipeline. Raises `NotFound` if the index is gone."""
     if not actions:
         return []
@@ -66,6 +77,7 @@ def bulk(cluster: Cluster, index: str, actions: Sequence[bytes], *, refresh: boo
             "refresh": refresh,
             "filter_path": [f"items.*.{part}" for part in ("status", "result", "_seq_no", "error")],
         },
+        timeout=timeout,
         resend=False,
     )
     outcomes = [outcome for item in _decode(reply).items for outcome in item.values()][:-1]

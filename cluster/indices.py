@@ -8,7 +8,14 @@ from swkeys.cluster.connection import Cluster, NotFound, path_of
 
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TEXT_TYPES = ("text", "match_only_text", "search_as_you_type")
-_IN_BRIEF = ("uuid", "history.uuid", "number_of_shards", "creation_date", "refresh_interval")
+_IN_BRIEF = (
+    "uuid",
+    "history.uuid",
+    "number_of_shards",
+    "creation_date",
+    "refresh_interval",
+    "search.default_pipeline",
+)
 
 
 @dataclass(frozen=True)
@@ -34,10 +41,30 @@ class Index:
     def shards(self) -> int:
         return int(self.setting("number_of_shards"))
 
-    def preference(self, *shards: int) -> str:
-        # With segment replication a refresh leaves the replicas behind.
-        primary = "|_primary" if self.setting("replication.type").upper() == "SEGMENT" else ""
-        return f"_shards:{','.join(map(str, shards))}{primary}"
+    @property
+    def result_window(self) -> int:
+        return int(self.setting("max_result_window", "10000"))
+
+    @property
+    def is_resized(self) -> bool:
+        return bool(self.setting("resize.source.uuid"))
+
+    @property
+    def write_block(self) -> str | None:
+        """The setting that blocks writes, if one does."""
+        blocks = ("blocks.write", "blocks.read_only", "blocks.read_only_allow_delete")
+        return next((f"index.{block}" for block in blocks if self.setting(block) == "true"), None)
+
+    def search_parameters(self, *shards: int) -> dict[str, Any]:
+        """To read these shards, or all, as they really are."""
+        parameters = {}
+        if shards:
+            # With segment replication a refresh leaves the replicas behind.
+            primary = "|_primary" if self.setting("replication.type").upper() == "SEGMENT" else ""
+            parameters["preference"] = f"_shards:{','.join(map(str, shards))}{primary}"
+        if self.setting("search.default_pipeline"):  # it can hide documents, and rewrite their source
+            parameters["search_pipeline"] = "_none"
+        return parameters
 
 
 def resolve(cluster: Cluster, name: str, *, brief: bool = True) -> dict[str, Index]:
@@ -57,12 +84,16 @@ def resolve(cluster: Cluster, name: str, *, brief: bool = True) -> dict[str, Ind
     }
 
 
-def current(cluster: Cluster, name: str, identity: str) -> Index:
+def current(cluster: Cluster, index: Index) -> Index:
     """The index with all its settings. Raises `NotFound` if another, or none, now has its name."""
-    index = resolve(cluster, name, brief=False).get(name)
-    if index is None or index.identity != identity:
-        raise NotFound(f"The index {name} was deleted or replaced.", 404, "index_not_found_exception")
-    return index
+    found = resolve(cluster, index.name, brief=False).get(index.name)
+    if found is None or found.identity != index.identity:
+        raise _replaced(index.name)
+    return found
+
+
+def _replaced(name: str) -> NotFound:
+    return NotFound(f"The index {name} was deleted or replaced.", 404, "index_not_found_exception")
 
 
 @dataclass(frozen=True)
@@ -83,6 +114,10 @@ class Schema:
                 return name, form
         return None
 
+    def filter_of(self, alias: str) -> dict[str, Any] | None:
+        query: dict[str, Any] | None = self.aliases.get(alias, {}).get("filter")
+        return query
+
     @property
     def timestamp_field(self) -> str | None:
         """Set in the backing indices of a data stream."""
@@ -97,10 +132,9 @@ def _walk(parent: Mapping[str, Any], prefix: str, nested: bool) -> Iterator[tupl
             yield from _walk(field, f"{prefix}{name}.", nested)
 
 
-def describe(cluster: Cluster, name: str) -> tuple[Index, Schema]:
-    """Everything about one concrete index."""
-    reply = cluster.request("GET", path_of(name), params={"flat_settings": True})
-    if name not in reply:
-        raise NotFound(f"{name} is now an alias, not an index.", 404, "index_not_found_exception")
-    found = reply[name]
-    return Index(name, found["settings"]), Schema(found["mappings"], found["aliases"])
+def describe(cluster: Cluster, name: str, identity: str | None = None) -> tuple[Index, Schema]:
+    """Everything about one concrete index. Raises `NotFound` unless it has the `identity` given."""
+    found = cluster.request("GET", path_of(name), params={"flat_settings": True}).get(name)
+    if not found or identity not in (None, (index := Index(name, found["settings"])).identity):
+        raise _replaced(name)
+    return index, Schema(found["mappings"], found["aliases"])

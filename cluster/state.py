@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -51,6 +51,17 @@ class State:
     def find(self, record_type: type[R], *queries: Mapping[str, Any], limit: int = _PAGE) -> list[R]:
         hits = self._search(record_type, queries, size=limit)["hits"]
         return [self._decoded(record_type, hit) for hit in hits]
+
+    def pages(self, record_type: type[R], *queries: Mapping[str, Any]) -> Iterator[list[R]]:
+        """All that match now. Those written meanwhile are left out, so the caller may rewrite them."""
+        newest = self._search(record_type, queries, size=1, sort=[{"_seq_no": "desc"}])["hits"]
+        after, upto = -1, newest[0]["sort"][0] if newest else -1
+        while after < upto:
+            rest = {"range": {"_seq_no": {"gt": after, "lte": upto}}}
+            if not (hits := self._search(record_type, [*queries, rest], size=1000, sort=["_seq_no"])["hits"]):
+                return
+            yield [self._decoded(record_type, hit) for hit in hits]
+            after = hits[-1]["sort"][0]
 
     def count(self, record_type: type[Record], *queries: Mapping[str, Any]) -> int:
         return int(self._search(record_type, queries, size=0, track_total_hits=True)["total"]["value"])

@@ -111,7 +111,7 @@ class TermCounts:
         body = {"size": 0, "track_total_hits": True, **more}
         if queries:
             body["aggs"] = {"each": {"filters": {"filters": queries}}}
-        return search(self.cluster, self.index.name, body, self.index.preference(*self.shards))
+        return search(self.cluster, self.index.name, body, **self.index.search_parameters(*self.shards))
 
 
 def _bucket_counts(reply: Any) -> list[int]:

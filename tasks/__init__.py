@@ -1,1 +1,5 @@
-"""The Celery app, and thin tasks over `swkeys.ingest`."""
+"""Celery over `ingest`. `mount` adds swkeys to an app of your own."""
+
+from swkeys.tasks.mounting import mount
+
+__all__ = ["mount"]

@@ -1,0 +1,38 @@
+"""`swkeys health`."""
+
+import socket
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from swkeys.cli.connection_options import broker_option, cluster_options
+from swkeys.cli.output import echo, format_option, print_json
+
+if TYPE_CHECKING:
+    from swkeys.cluster.connection import Cluster
+
+
+@click.command("health", short_help="Check that the cluster, the broker and a worker are up.")
+@click.option("--local", is_flag=True, help="Count only workers of this host, as a container's check should.")
+@format_option()
+@broker_option()
+@cluster_options
+def command(cluster: "Cluster", broker: str, local: bool, output_format: str) -> None:
+    """Exit with 0 if the cluster and the broker answer and a worker is running, and otherwise with 1."""
+    from swkeys.cluster.state import State
+    from swkeys.ingest.presence import living_workers
+    from swkeys.tasks.app import create_app
+    from swkeys.tasks.services import check_services
+
+    problems = check_services(create_app(broker), cluster)
+    if not problems and not any(
+        beat.host == socket.gethostname() or not local for beat in living_workers(State(cluster))
+    ):
+        problems = [f"No worker is running{' on this host' if local else ''}. Start swkeys worker."]
+    if output_format == "json":
+        print_json({"healthy": not problems, "problems": problems})
+    else:
+        for line in problems or ["The cluster, the broker and a worker are up."]:
+            echo(line)
+    sys.exit(1 if problems else 0)

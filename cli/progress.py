@@ -1,0 +1,39 @@
+"""A progress bar on standard error, with rate and time left."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+from swkeys.cli.output import printable
+
+_SECONDS_BETWEEN_LINES_IN_A_LOG = 10
+
+
+class Show(Protocol):
+    def __call__(self, done: int, total: int | None = None, note: str | None = None) -> None: ...
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Show]:
+    from tqdm import tqdm
+
+    bar: Any = None
+    last_note = None
+
+    def show(done: int, total: int | None = None, note: str | None = None) -> None:
+        nonlocal bar, last_note
+        if bar is None:  # only now, so that work done before a resume does not count towards the rate
+            interval = 0.2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES_IN_A_LOG
+            bar = tqdm(desc=printable(title), total=total, initial=done, unit=" docs", mininterval=interval)
+        if note and note != last_note:
+            bar.write(printable(note), file=sys.stderr)
+        last_note = note or last_note
+        bar.total = None if total is None else max(total, done)
+        bar.update(done - bar.n)
+
+    try:
+        yield show
+    finally:
+        if bar is not None:
+            bar.close()

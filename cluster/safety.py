@@ -1,0 +1,134 @@
+"""Decides how an index can be written to without harm, or says why it can't."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from typing import Any
+
+from swkeys import mappings
+from swkeys.cluster.bulk import action, bulk, turned_away
+from swkeys.cluster.connection import Cluster, Denied, path_of
+from swkeys.cluster.feed import Hit
+from swkeys.cluster.indices import Index, Schema
+from swkeys.cluster.setups import Versioning
+from swkeys.errors import SwkeysError
+
+# A write that keeps the version is stopped by a delete only while the shard remembers that delete.
+LEAST_SECONDS_OF_TOMBSTONES = 30
+
+_COPY = "Load the documents into an index without that, and set that one up."
+_LOSES = "so writing a document back would lose or alter fields"
+_UNFIT_SETTINGS = {
+    ("derived_source.enabled", "true"): f"rebuilds its source from the index, {_LOSES}",
+    ("mapping.source.mode", "synthetic"): f"rebuilds its source from the index, {_LOSES}",
+    ("mapping.source.mode", "disabled"): "stores no source, so there is no text to read",
+    ("append_only.enabled", "true"): "is append-only, so documents can't be given tags",
+    ("mode", "time_series"): "is a time series, whose documents can't be given tags",
+    ("disable_sequence_numbers", "true"): "has no sequence numbers, by which changes are found",
+    ("xpack.ccr.following_index", "true"): "is a replica of an index in another cluster",
+}
+_VECTORS = ("dense_vector", "sparse_vector", "rank_vectors")
+_INFERRED = ("semantic_text", "semantic")
+
+
+class Refusal(SwkeysError):
+    """An index that we leave alone."""
+
+
+class Way(Enum):
+    SAME_VERSION = "index the same bytes at the same version"
+    IF_UNCHANGED = "index the same bytes if the sequence number is unchanged"
+    UPDATE = "partial update if the sequence number is unchanged"
+
+
+def way_to_write(index: Index, schema: Schema, versioning: Versioning) -> Way:
+    """Keeps the version wherever it can: external versions that count 1, 2, 3 look like internal ones."""
+    if index.setting("final_pipeline", "_none") != "_none":  # only an update gets past it
+        way, obstacle = Way.UPDATE, "Unset index.final_pipeline (a default pipeline is fine)"
+    elif index.seconds("gc_deletes", "60s") < LEAST_SECONDS_OF_TOMBSTONES:
+        way, obstacle = Way.IF_UNCHANGED, f"Raise index.gc_deletes to {LEAST_SECONDS_OF_TOMBSTONES}s or more"
+    else:
+        way, obstacle = Way.SAME_VERSION, ""
+    if versioning == "internal" or schema.timestamp_field:  # data streams take no external versions
+        return Way.IF_UNCHANGED if way is Way.SAME_VERSION else way
+    if versioning == "external" and obstacle:
+        raise Refusal(
+            f"{index.name} has external versions, and our write would raise them, so that their writer's "
+            f"next write is rejected. {obstacle}; or, if no writer sets versions, use --versioning internal."
+        )
+    return way
+
+
+def shows_external_versions(index: Index, hits: Sequence[Hit]) -> bool:
+    """Internal versions count a shard's operations, so together they can't outnumber them."""
+    if not hits or index.is_resized:
+        return False
+    versions = [hit.version for hit in hits]
+    return min(versions) == 0 or sum(versions) > max(hit.seq_no for hit in hits) + 1
+
+
+def is_our_mapping(field: Mapping[str, Any]) -> bool:
+    def types(mapping: Mapping[str, Any]) -> dict[str, str]:
+        return {name: part.get("type") for name, part in mapping.get("properties", {}).items()}
+
+    return field.get("type", "object") == "object" and types(field) == types(mappings.load("tags"))
+
+
+def require_free_target(index: Index, schema: Schema, target: str) -> None:
+    fields = schema.fields()
+    if not is_our_mapping(fields.get(target, {})) and any(
+        name.partition(".")[0] == target for name in fields
+    ):
+        raise Refusal(f"{index.name} has a field {target} of its own. Choose another name with --target.")
+
+
+def require_every_field_visible(cluster: Cluster, index: Index, near: Hit | None = None) -> None:
+    """A user who sees only some fields would write back only those. Clusters deny such a user updates.
+
+    The update that we try can't succeed. It goes to the shard of `near`.
+    """
+    routing = (near.routing or near.id) if near else "0"
+    impossible = {"_id": "swkeys-probe", "routing": routing, "if_seq_no": 2**62, "if_primary_term": 1}
+    try:
+        [outcome] = bulk(cluster, index.name, [action("update", impossible, b'{"doc":{}}')])
+        denial = outcome.reason if "security" in outcome.kind else None
+    except Denied as error:
+        denial = str(error)
+    if denial is not None:
+        raise Refusal(
+            f"This user may not update documents of {index.name}. It needs the write privilege, with no "
+            f"field-level or document-level security. The cluster says: {denial}"
+        )
+    if near and outcome.may_pass:
+        raise turned_away(index.name, outcome)
+
+
+def require_whole_source(cluster: Cluster, index: Index, schema: Schema) -> None:
+    if reason := _unfit_because(cluster, index, schema):
+        raise Refusal(f"{index.name} {reason}. {_COPY}")
+
+
+def _unfit_because(cluster: Cluster, index: Index, schema: Schema) -> str | None:
+    source = schema.mappings.get("_source", {})
+    if not source.get("enabled", True) or source.get("mode") == "disabled":
+        return "has _source disabled, so there is no text to read"
+    if source.get("includes") or source.get("excludes"):
+        return f"leaves fields out of _source (includes or excludes), {_LOSES}"
+    stored = index.setting("mapping.source.mode").lower() == "stored"
+    if source.get("mode") == "synthetic" or (index.setting("mode") == "logsdb" and not stored):
+        return f"has a synthetic _source, {_LOSES}"
+    for (name, value), reason in _UNFIT_SETTINGS.items():
+        if index.setting(name).lower() == value:
+            return f"{reason} (index.{name})"
+    types = {field.get("type") for field in schema.fields().values()}
+    if inferred := types.intersection(_INFERRED):
+        return f"has a {inferred.pop()} field, so every write would run its model again"
+    if types.intersection(_VECTORS) and _hides_vectors(cluster, index):
+        return f"leaves vectors out of _source (index.mapping.exclude_source_vectors), {_LOSES}"
+    return None
+
+
+def _hides_vectors(cluster: Cluster, index: Index) -> bool:
+    name = "index.mapping.exclude_source_vectors"
+    params = {"flat_settings": True, "include_defaults": True}
+    found = cluster.request("GET", path_of(index.name, "_settings", name), params=params).get(index.name, {})
+    return bool((found.get("defaults", {}) | found.get("settings", {})).get(name) == "true")

@@ -1,0 +1,69 @@
+"""Which workers are alive, and the lease that makes one of them the poller."""
+
+import os
+import secrets
+import socket
+import time
+
+import msgspec
+
+from swkeys.cluster.state import Record, State
+
+SECONDS_BETWEEN_BEATS = 2
+_LEASE_SECONDS, _ALIVE_SECONDS, _FORGOTTEN_SECONDS = 10, 20, 3600
+_POLLER = "poller"
+
+
+class Beat(Record, kw_only=True, tag="worker"):
+    worker: str
+    host: str
+    seen: float
+
+
+class Lease(Record, kw_only=True, tag="lease"):
+    holder: str
+    expires: float
+    lag: dict[str, float] = msgspec.field(default_factory=dict)
+    """Seconds, by identity, for the indices that have any."""
+
+
+class Presence:
+    """Two pollers at once, after a pause or on a wrong clock, only send some messages twice."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.host = state, socket.gethostname()
+        self.name = f"{self.host}:{os.getpid()}:{secrets.token_hex(2)}"
+
+    def beat(self, lag: dict[str, float]) -> bool:
+        """Returns whether we are the poller."""
+        self.state.put({self.name: Beat(worker=self.name, host=self.host, seen=time.time())}, refresh=False)
+
+        def take(lease: Lease | None) -> Lease | None:
+            if lease and lease.holder != self.name and lease.expires > time.time():
+                return None
+            return Lease(holder=self.name, expires=time.time() + _LEASE_SECONDS, lag=lag)
+
+        return self.state.update(Lease, _POLLER, take) is not None
+
+    def step_down(self) -> None:
+        ended = Lease(holder=self.name, expires=0)
+        self.state.update(
+            Lease, _POLLER, lambda lease: ended if lease and lease.holder == self.name else None
+        )
+
+    def leave(self) -> None:
+        self.step_down()
+        self.state.delete(Beat, [self.name])
+
+    def forget_the_dead(self) -> None:
+        dead = [beat.worker for beat in self.state.find(Beat) if beat.seen < time.time() - _FORGOTTEN_SECONDS]
+        self.state.delete(Beat, dead)
+
+
+def living_workers(state: State) -> list[Beat]:
+    return [beat for beat in state.find(Beat) if beat.seen > time.time() - _ALIVE_SECONDS]
+
+
+def poller_lease(state: State) -> Lease | None:
+    lease = state.get(Lease, _POLLER)
+    return lease if lease and lease.expires > time.time() else None

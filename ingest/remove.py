@@ -1,0 +1,111 @@
+"""Stops following, and on request takes our fields out of the documents."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from swkeys.cluster import feed
+from swkeys.cluster.checkpoints import visible_checkpoints
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.indices import describe, resolve
+from swkeys.cluster.patience import patiently
+from swkeys.cluster.queries import count
+from swkeys.cluster.safety import is_our_mapping, require_whole_source, shows_external_versions, way_to_write
+from swkeys.cluster.setups import Setup, Versioning, list_setups
+from swkeys.cluster.source import DocumentError, Source
+from swkeys.cluster.state import State
+from swkeys.cluster.writes import Change, write_back
+from swkeys.errors import SwkeysError
+from swkeys.ingest.adoption import forget
+from swkeys.ingest.followed import Followed
+from swkeys.ingest.pace import Pace
+from swkeys.ingest.progress import Progress
+
+_MOST_ROUNDS = 5
+_LONGEST_WAIT_FOR_WORKERS = 300
+
+
+@dataclass
+class RemovalReport:
+    was_set_up: bool
+    cleared: int = 0
+    left: int = 0
+    """Documents that still have our field."""
+    reason: str | None = None
+
+
+def remove(
+    cluster: Cluster, name: str, *, fields: bool, show: Callable[[int], object] = lambda cleared: None
+) -> RemovalReport:
+    """Taking the fields out needs no setup, so it can be resumed, or asked for later."""
+    state = State(cluster)
+    setup = state.get(Setup, name)
+    names = resolve(cluster, name).keys()
+    if not setup:
+        if other := next((s for s in list_setups(cluster) if names & resolve(cluster, s.name).keys()), None):
+            raise SwkeysError(f"{name} is set up as {other.name}. Run: swkeys remove '{other.name}'")
+        if not fields or not names:
+            raise SwkeysError(f"{name} is not set up. swkeys status lists what is.")
+    records = [followed for followed in state.find(Followed) if followed.setup == name]
+    state.delete(Setup, [name])
+    _wait_for_workers(state, records)
+    for followed in records:
+        forget(state, followed.identity)
+    state.delete(Pace, [name])
+    report = RemovalReport(was_set_up=setup is not None)
+    external = {followed.name for followed in records if followed.external_versions}
+    versioning = setup.versioning if setup else "auto"
+    for index_name in names if fields else ():
+        known: Versioning = "external" if versioning == "auto" and index_name in external else versioning
+        for target, field in describe(cluster, index_name)[1].fields().items():
+            if "." not in target and is_our_mapping(field):
+                _clear(cluster, index_name, target, known, report, show)
+    return report
+
+
+def _wait_for_workers(state: State, records: list[Followed]) -> None:
+    """Without the setup no new range is claimed, but one that was may still be written."""
+    deadline = time.monotonic() + _LONGEST_WAIT_FOR_WORKERS
+    for followed in records:
+        keys = [key for lane in followed.lanes() for key in followed.progress_keys(lane)]
+        while time.monotonic() < deadline and any(
+            progress and progress.working(time.time()) for progress in state.get_many(Progress, keys)
+        ):
+            time.sleep(0.2)
+
+
+def _clear(
+    cluster: Cluster,
+    name: str,
+    target: str,
+    versioning: Versioning,
+    report: RemovalReport,
+    show: Callable[[int], object],
+) -> None:
+    tagged = {"exists": {"field": f"{target}.fingerprint"}}
+    index, schema = describe(cluster, name)
+    require_whole_source(cluster, index, schema)
+    starts = [-1] * index.shards
+    # A document that is edited as we go keeps its tags, and moves past the end of this round.
+    for _ in range(_MOST_ROUNDS):
+        if (ends := visible_checkpoints(cluster, index)) == starts:
+            break
+        for shard, span in enumerate(zip(starts, ends, strict=True)):
+            for hits in feed.read_all(cluster, index, shard, span, tagged):
+                if versioning == "auto" and shows_external_versions(index, hits):
+                    versioning = "external"
+                changes = []
+                for hit in hits:
+                    try:
+                        changes.append(Change(hit, Source(hit.source, target), None))
+                    except DocumentError as error:
+                        report.reason = str(error)
+                way = way_to_write(index, schema, versioning)
+                for result in patiently(partial(write_back, cluster, index, way, target, changes)):
+                    report.cleared += isinstance(result, int)
+                    report.reason = str(result) if isinstance(result, DocumentError) else report.reason
+                show(report.cleared)
+        starts = ends
+    visible_checkpoints(cluster, index)
+    report.left += count(cluster, name, tagged)

@@ -1,0 +1,153 @@
+"""Sets up an index, alias, pattern or data stream. Every index is checked before any is changed."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.indices import Schema, describe, resolve
+from swkeys.cluster.queries import count
+from swkeys.cluster.safety import Refusal
+from swkeys.cluster.setups import Setup, list_setups
+from swkeys.cluster.source import Source
+from swkeys.cluster.state import State
+from swkeys.cluster.tags import leads_to, texts_at
+from swkeys.errors import SwkeysError
+from swkeys.ingest.adoption import add_mapping, bring_up_to_date, examine, forget
+from swkeys.ingest.followed import Followed
+from swkeys.keywords.options import Options
+
+_HOLD_STRINGS = {"text", "match_only_text", "search_as_you_type", "keyword", "wildcard", "annotated_text"}
+_LONGEST_NAME = 400
+
+
+@dataclass(frozen=True)
+class SetupReport:
+    setup: Setup
+    indices: list[str]
+    untagged: int
+    retagging: bool
+    notes: list[str]
+
+
+def revised(name: str, stored: Setup | None, chosen: Mapping[str, Any], **given: Any) -> Setup:
+    """The stored setup, or the defaults, with what was given. `chosen` holds fields of `Options`."""
+    given = {key: value for key, value in given.items() if value not in (None, ())}
+    for key in given.keys() & {"fields", "display", "facets"}:
+        given[key] = tuple(dict.fromkeys(filter(None, map(str.strip, given[key]))))
+    setup = msgspec.structs.replace(stored or Setup(name=name, fields=()), name=name, **given)
+    if "title_field" not in given and setup.title_field not in setup.fields:
+        setup.title_field = next((path for path in setup.fields if path.lower() == "title"), None)
+    setup.title_field = setup.title_field or None
+    if setup.title_field and setup.title_field not in setup.fields:
+        setup.fields = (setup.title_field, *setup.fields)
+    options = replace(setup.options if stored else Options(), **chosen)
+    setup.extraction = msgspec.json.decode(msgspec.json.encode(options.to_dict()))
+    _require_sound(setup)
+    return setup
+
+
+def _require_sound(setup: Setup) -> None:
+    if not setup.fields:
+        raise SwkeysError("No text field is given. Name one or more, as in --field title --field text.")
+    if len(setup.name.encode()) > _LONGEST_NAME:
+        raise SwkeysError(f"The name is over {_LONGEST_NAME} bytes. Use an alias or a pattern.")
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,99}", setup.target, re.ASCII):
+        raise SwkeysError(f"--target is {setup.target!r}. Give a name of letters, digits, _ and -, no dots.")
+    for path in setup.fields:
+        if leads_to(setup.target, path):
+            raise SwkeysError(f"The text field {path} is inside the target. Choose another --target.")
+        if "*" in path or "," in path:
+            raise SwkeysError(f"--field {path} is not one field. Repeat --field for each, with no wildcards.")
+
+
+def set_up(cluster: Cluster, setup: Setup) -> SetupReport:
+    """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
+    state = State(cluster)
+    stored = state.get(Setup, setup.name)
+    if stored and stored.target != setup.target:
+        raise SwkeysError(
+            f"{setup.name} is tagged into {stored.target}. To change that, first run: "
+            f"swkeys remove {setup.name} --fields"
+        )
+    names = list(resolve(cluster, setup.name))
+    if not names and "*" not in setup.name:
+        raise SwkeysError(
+            f"There is no index, alias or data stream {setup.name}. Check the name, or create it."
+        )
+    _require_no_overlap(cluster, setup.name, names)
+    examined = [_examine(state, setup, name, several=len(names) > 1) for name in names]
+    schemas = [describe(cluster, name)[1] for name in names]
+    notes = check_fields(setup, schemas, [source for _, sources in examined for source in sources])
+    if not names:
+        notes = [f"No index matches {setup.name} yet. Workers will take each one that does."]
+    for name in names:
+        add_mapping(state, name, setup.target)
+    # The records come first, or a worker would take these indices for newcomers and backfill them unasked.
+    records = [_record(state, fresh, is_repeat=stored is not None) for fresh, _ in examined]
+    state.put({setup.name: setup})
+    for followed in records:
+        bring_up_to_date(state, setup, followed)
+    untagged = count(cluster, setup.name, {"bool": {"must_not": setup.is_tagged}}) if names else 0
+    retagging = any(followed.swept_digest != setup.digest() for followed in records)
+    return SetupReport(setup, names, untagged, retagging, notes)
+
+
+def _examine(state: State, setup: Setup, name: str, *, several: bool) -> tuple[Followed, list[Source]]:
+    try:
+        return examine(state, setup, name)
+    except Refusal as refusal:
+        leave_out = (
+            f" To leave it out, set up '{setup.name},-{name}'." if several and "*" in setup.name else ""
+        )
+        raise Refusal(f"{refusal}{leave_out} Nothing was changed.") from None
+
+
+def _record(state: State, fresh: Followed, *, is_repeat: bool) -> Followed:
+    old = state.get(Followed, fresh.identity)
+    if old and is_repeat and old.setup == fresh.setup and not old.refusal:
+        return old
+    if old:
+        forget(state, old.identity)
+    state.put({fresh.identity: fresh})
+    return fresh
+
+
+def _require_no_overlap(cluster: Cluster, name: str, indices: Sequence[str]) -> None:
+    for other in list_setups(cluster):
+        if other.name != name and (shared := sorted(resolve(cluster, other.name).keys() & indices)):
+            raise SwkeysError(
+                f"{shared[0]} is already set up as {other.name}. Run setup under that name to change "
+                f"its settings, or first run: swkeys remove '{other.name}'"
+            )
+
+
+def check_fields(setup: Setup, schemas: Sequence[Schema], samples: Sequence[Source]) -> list[str]:
+    """Raises for what must be a mistake, and returns notes on what may be one."""
+    mapped = {path: field.get("type", "object") for s in schemas for path, field in s.fields().items()}
+    unseen, notes = [], []
+    for path in setup.fields:
+        sampled = any(any(texts_at(source.leading_to([path]), path)) for source in samples)
+        if path in mapped and mapped[path] not in _HOLD_STRINGS and not sampled:
+            raise SwkeysError(f"{path} is of type {mapped[path]}, not text. {_text_fields(path, mapped)}")
+        if path not in mapped and not sampled:
+            unseen.append(f"There is no field {path}. {_text_fields(path, mapped)}")
+    if samples and len(unseen) == len(setup.fields):
+        raise SwkeysError(unseen[0])
+    if any(not leads_to(setup.target, path) for path in mapped):
+        notes += unseen
+    if samples and not any(schema.analysed(path) for schema in schemas for path in setup.fields):
+        notes.append(
+            "No text field is indexed as text outside a nested object, so idf comes from each batch."
+        )
+    return notes
+
+
+def _text_fields(path: str, mapped: Mapping[str, str]) -> str:
+    texts = [name for name, kind in mapped.items() if kind in _HOLD_STRINGS]
+    closest = difflib.get_close_matches(path, texts, n=5, cutoff=0)
+    return f"The nearest text fields are {', '.join(closest)}." if closest else "It has no text field yet."

@@ -1,0 +1,150 @@
+"""Lag, coverage and failures, and a verdict on them for monitoring."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from swkeys.cluster.checkpoints import Position, positions
+from swkeys.cluster.connection import Cluster, ClusterError
+from swkeys.cluster.indices import Index, resolve
+from swkeys.cluster.queries import search
+from swkeys.cluster.setups import Setup, list_setups, load_setup
+from swkeys.cluster.state import State
+from swkeys.ingest import spans
+from swkeys.ingest.failures import Failure, still_true
+from swkeys.ingest.followed import LIVE, Followed, is_finished
+from swkeys.ingest.presence import living_workers, poller_lease
+
+Health = Literal["ok", "warning", "critical"]
+MAX_LAG_SECONDS = 300
+_FAILURES_CHECKED = 1000
+
+
+@dataclass
+class FailedDocument:
+    id: str
+    routing: str | None
+    reason: str
+
+
+@dataclass
+class SweepStatus:
+    purpose: str
+    read: int
+    documents: int | None
+    paused: bool
+
+
+@dataclass
+class IndexStatus:
+    index: str
+    setup: str
+    documents: int = 0
+    tagged: int = 0
+    failed: int = 0
+    pending_changes: int = 0
+    lag_seconds: float | None = None
+    """None when there are changes waiting and no worker to time them."""
+    tagged_total: int = 0
+    """Writes since setup."""
+    problem: str | None = None
+    sweeps: list[SweepStatus] = field(default_factory=list)
+    failures: list[FailedDocument] = field(default_factory=list)
+
+
+@dataclass
+class Status:
+    health: Health = "ok"
+    reasons: list[str] = field(default_factory=list)
+    workers: int = 0
+    indices: list[IndexStatus] = field(default_factory=list)
+
+    def note(self, health: Health, reason: str) -> None:
+        self.health = "critical" if self.health == "critical" else health
+        self.reasons.append(reason)
+
+
+def read_status(
+    cluster: Cluster, name: str | None = None, *, failures: int = 20, max_lag: float = MAX_LAG_SECONDS
+) -> Status:
+    state = State(cluster)
+    status, lease = Status(workers=len(living_workers(state))), poller_lease(state)
+    for setup in [load_setup(cluster, name)] if name else list_setups(cluster):
+        indices = list(resolve(cluster, name or setup.name).values())
+        if not indices and "*" not in setup.name:
+            status.note(
+                "warning", f"{setup.name} does not exist. Create it, or run: swkeys remove {setup.name}"
+            )
+        found = positions(cluster, indices)
+        records = state.get_many(Followed, [index.identity for index in indices])
+        coverage = _coverage(cluster, name or setup.name, setup, len(indices))
+        for index, followed in zip(indices, records, strict=True):
+            entry = IndexStatus(index.name, setup.name, *coverage.get(index.name, (0, 0)))
+            _add_progress(entry, state, index, followed, found.get(index.identity))
+            _add_failures(entry, state, index, failures)
+            if lease or not entry.pending_changes:
+                entry.lag_seconds = lease.lag.get(index.identity, 0) if lease and entry.pending_changes else 0
+            status.indices.append(entry)
+            _judge(status, entry, max_lag)
+    return status
+
+
+def _coverage(cluster: Cluster, name: str, setup: Setup, indices: int) -> dict[str, tuple[int, int]]:
+    if not indices:
+        return {}
+    by_index = {
+        "terms": {"field": "_index", "size": indices},
+        "aggs": {"tagged": {"filter": setup.is_tagged}},
+    }
+    try:
+        reply = search(cluster, name, {"size": 0, "aggs": {"in": by_index}}, ignore_unavailable=True)
+    except ClusterError as error:
+        if not error.status:
+            raise
+        return {}  # shards are away, which is reported as their index's problem
+    buckets = reply.get("aggregations", {}).get("in", {}).get("buckets", [])
+    return {bucket["key"]: (bucket["doc_count"], bucket["tagged"]["doc_count"]) for bucket in buckets}
+
+
+def _add_progress(
+    entry: IndexStatus, state: State, index: Index, followed: Followed | None, position: Position | None
+) -> None:
+    checkpoints = position.checkpoints if position else {}
+    if len(checkpoints) < index.shards:
+        entry.problem = "It is closed, or some of its shards are away."
+    if not followed or followed.refusal:  # all of it waits for a worker to take it up
+        entry.problem = followed.refusal if followed else entry.problem
+        entry.pending_changes = sum(checkpoint + 1 for checkpoint in checkpoints.values())
+        return
+    for shard, progress in enumerate(followed.progress(state, LIVE)):
+        waiting = spans.length(progress.unfinished((followed.starts[shard], checkpoints.get(shard, -1))))
+        entry.pending_changes += waiting
+        entry.tagged_total += progress.tagged
+        if waiting:
+            entry.problem = entry.problem or progress.error
+    for purpose, sweep in followed.sweeps.items():
+        if not is_finished(sweep, shards := followed.progress(state, sweep.lane)):
+            read = sum(progress.read for progress in shards)
+            entry.sweeps.append(SweepStatus(purpose, read, sweep.documents, paused=not sweep.by_workers))
+            errors = (progress.error for progress in shards if progress.error and sweep.by_workers)
+            entry.problem = entry.problem or next(errors, None)
+
+
+def _add_failures(entry: IndexStatus, state: State, index: Index, shown: int) -> None:
+    of_index = {"term": {"identity": index.identity}}
+    limit = max(shown, _FAILURES_CHECKED)
+    listed = state.find(Failure, of_index, limit=limit)
+    standing = listed if entry.problem else still_true(state, index.name, listed)
+    unchecked = state.count(Failure, of_index) - len(listed) if len(listed) == limit else 0
+    entry.failed = len(standing) + unchecked
+    entry.failures = [FailedDocument(f.document, f.routing, f.reason) for f in standing[:shown]]
+
+
+def _judge(status: Status, entry: IndexStatus, max_lag: float) -> None:
+    if entry.problem:
+        status.note("critical", f"{entry.index}: {entry.problem}")
+    elif not status.workers and (entry.pending_changes or any(not sweep.paused for sweep in entry.sweeps)):
+        status.note("critical", f"{entry.index} has work waiting and no worker runs. Start swkeys worker.")
+    elif (entry.lag_seconds or 0) > max_lag:
+        status.note("critical", f"{entry.index} is {entry.lag_seconds:.0f} s behind. Add workers.")
+    if entry.failed:
+        status.note("warning", f"{entry.index}: {entry.failed:,} could not be tagged. See swkeys retry.")

@@ -1,0 +1,44 @@
+"""Whether the broker and the cluster answer."""
+
+from celery import Celery
+from kombu.exceptions import KombuError
+
+from swkeys.cluster.connection import Cluster, Unavailable
+from swkeys.cluster.connection_settings import without_credentials
+from swkeys.cluster.state import State
+from swkeys.errors import SwkeysError
+from swkeys.ingest.poller import BrokerDown
+from swkeys.ingest.presence import poller_lease
+
+
+def broker_down(app: Celery) -> BrokerDown:
+    address = without_credentials(str(app.conf.broker_url))
+    return BrokerDown(
+        f"Can't reach the broker at {address}. Check that it is running, and its URL and password."
+    )
+
+
+def require_broker(app: Celery) -> None:
+    try:
+        with app.connection_for_write(connect_timeout=5) as connection:
+            connection.ensure_connection(max_retries=0)
+    except (KombuError, OSError):
+        raise broker_down(app) from None
+    except (KeyError, ImportError, ValueError):
+        raise SwkeysError(
+            "The broker's URL is not one Celery knows. Give redis://host:6379/0 or amqp://host."
+        ) from None
+
+
+def check_services(app: Celery, cluster: Cluster) -> list[str]:
+    """What is down, of the cluster and the broker. Raises for faults that waiting would not mend."""
+    down = []
+    try:
+        poller_lease(State(cluster))
+    except Unavailable as error:
+        down.append(str(error))
+    try:
+        require_broker(app)
+    except BrokerDown as error:
+        down.append(str(error))
+    return down
