@@ -10,7 +10,20 @@ from swkeys.cluster.connection import Unavailable
 log = logging.getLogger(__name__)
 
 _PAUSES = (0.5, 1, 2, 4, 8, 15, 15, 15)
+_BRIEF_PAUSES = (0.1, 0.4, 1.5)
 T = TypeVar("T")
+
+
+def briefly(attempt: Callable[[], T]) -> T:
+    """For an index that someone has just created, whose shard takes a moment to start."""
+    for pause in _BRIEF_PAUSES:
+        try:
+            return attempt()
+        except Unavailable as error:
+            if error.status != 503:
+                raise
+            time.sleep(pause)
+    return attempt()
 
 
 def patiently(attempt: Callable[[], T]) -> T:

@@ -10,6 +10,7 @@ import msgspec
 from swkeys import mappings
 from swkeys.cluster.bulk import Outcome, action, bulk
 from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable, path_of
+from swkeys.cluster.patience import briefly
 from swkeys.cluster.queries import all_of, search
 from swkeys.errors import SwkeysError
 
@@ -109,18 +110,19 @@ class State:
         return msgspec.convert(hit["_source"], record_type)
 
     def _fetch(self, ids: Sequence[str]) -> list[dict[str, Any] | None]:
-        if not ids:
-            return []
+        return briefly(lambda: self._fetch_once(ids)) if ids else []
+
+    def _fetch_once(self, ids: Sequence[str]) -> list[dict[str, Any] | None]:
         hits = self.cluster.request("POST", path_of(self.name, "_mget"), {"ids": ids})["docs"]
         for error in (hit["error"] for hit in hits if "error" in hit):
             if error["type"] != "index_not_found_exception":
-                raise Unavailable(f"Can't read {self.name}: {error['reason']}. Check the cluster's health.")
+                raise Unavailable(f"Can't read {self.name}: {error['reason']}. Check that index.", 503)
         return [hit if hit.get("found") else None for hit in hits]
 
     def _search(self, record_type: type[Record], queries: Iterable[Mapping[str, Any]], **body: Any) -> Any:
         query = all_of({"term": {"kind": _kind(record_type)}}, *queries)
         try:
-            return search(self.cluster, self.name, {"query": query, **body})["hits"]
+            return briefly(lambda: search(self.cluster, self.name, {"query": query, **body}))["hits"]
         except NotFound:
             return {"hits": [], "total": {"value": 0}}
 

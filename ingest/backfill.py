@@ -86,7 +86,7 @@ class Backfill:
         self.query, self.force, self.rate, self.processes = query, force, rate, processes
         request = msgspec.json.encode([query, force], order="sorted")
         self.purpose = f"backfill {hashlib.blake2b(request, digest_size=4).hexdigest()}"
-        self.report = BackfillReport()
+        self.report, self._began = BackfillReport(), time.time()
 
     def run(self, show: Callable[[BackfillReport], object] = lambda report: None) -> BackfillReport:
         start_in_advance(self.processes or 0)
@@ -173,7 +173,10 @@ class Backfill:
             part.progress = part.followed.progress(self.state, part.sweep.lane)
             part.unfinished = [s for s in part.unfinished if part.progress[s].unfinished(part.sweep.span(s))]
             for shard in part.unfinished:
-                self.report.waiting_for = part.progress[shard].error or self.report.waiting_for
+                progress = part.progress[shard]
+                self.report.waiting_for = progress.error or self.report.waiting_for
+                if progress.refused_at > self._began:
+                    raise SwkeysError(f"{progress.error} {_RESUME}")
             if self.report.waiting_for and not resolve(self.cluster, part.index.name).get(part.index.name):
                 raise SwkeysError(f"{part.index.name} was deleted during the backfill.")
 

@@ -35,6 +35,8 @@ class Progress(Record, kw_only=True, tag="progress"):
     not_before: float = 0
     errors: int = 0
     error: str | None = None
+    refused_at: float = 0
+    """When the error was last one that lasts until the index's owner changes something."""
     read: int = 0
     tagged: int = 0
     failed: int = 0
@@ -67,9 +69,9 @@ class Progress(Record, kw_only=True, tag="progress"):
         done = spans.merged([*self.done, *finished])
         self.done = done[:1] + spans.longest(done[1:], _MOST_SPANS)
 
-    def back_off(self, error: str, now: float) -> None:
+    def back_off(self, error: str, refused: bool, now: float) -> None:
         self.errors += 1
-        self.error = error
+        self.error, self.refused_at = error, now if refused else 0
         self.not_before = now + min(0.25 * 2 ** min(self.errors, 10), _LONGEST_BACK_OFF)
         self.page = PageSize(max(1, self.page.documents // 2), self.page.spread)
 

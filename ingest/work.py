@@ -176,7 +176,7 @@ class _Step:
         else:
             reason = f"A fault in swkeys ({type(error).__name__}). See the worker's log."
             log.error("%s failed", where, exc_info=error)
-        self._release(lambda progress: progress.back_off(reason, time.time()))
+        self._release(lambda progress: progress.back_off(reason, isinstance(error, Refusal), time.time()))
 
     def _finish(self, index: Index, span: Span, page: feed.Page, tally: Tally, width: int) -> None:
         read = (span[0], page.upto)
@@ -200,7 +200,7 @@ class _Step:
         def finish(progress: Progress) -> None:
             progress.add_done([read] if self.sweep else [read, *settled])
             progress.page = progress.page.learned_from(page.hits, width)
-            progress.errors, progress.error = 0, None
+            progress.errors, progress.error, progress.refused_at = 0, None, 0
             progress.read += len(page.hits)
             progress.tagged += tally.tagged
             progress.failed += tally.failed

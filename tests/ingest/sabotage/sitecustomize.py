@@ -1,0 +1,26 @@
+"""On PYTHONPATH, makes extraction crash, hang or raise on documents that ask for it."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+if "swkeys.ingest.extraction_server" in sys.orig_argv:
+    from swkeys.keywords.extractor import Extractor
+
+    extract_many = Extractor.extract_many
+
+    def sabotaged(self, documents, frequencies=None):
+        for text in map(str, documents):
+            for order in ("CRASH", "HANG", "RAISE"):
+                if order in text:
+                    with Path(os.environ["SABOTAGE_LOG"]).open("a") as log:
+                        print(order, file=log)
+                    if order == "CRASH":
+                        os.kill(os.getpid(), 9)
+                    if order == "HANG":
+                        ctypes.PyDLL(None).sleep(600)  # holds the interpreter, as a kernel would
+                    raise IndexError("asked for")
+        return extract_many(self, documents, frequencies)
+
+    Extractor.extract_many = sabotaged

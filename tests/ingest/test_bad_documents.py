@@ -1,0 +1,115 @@
+"""One bad document is listed with its reason, and never stops the rest."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from swkeys.cluster.connection import path_of
+from swkeys.cluster.feed import MAX_SOURCE_BYTES
+from swkeys.ingest.extraction import ATTEMPTS_ALONE
+from swkeys.ingest.retry import retry
+from swkeys.keywords.types import MAX_CHARACTERS
+from tests.ingest.helpers import (
+    CORAL,
+    SOLAR,
+    backfill,
+    create,
+    get,
+    many,
+    put,
+    raw,
+    reasons,
+    setup,
+    tag,
+    tagged_ids,
+    tags,
+    wait_for_tag,
+    wait_until_idle,
+)
+
+ONLY_TEXT = {"dynamic": False, "properties": {"text": {"type": "text"}}}
+
+
+def test_poison_is_isolated_tried_a_few_times_listed_and_retried(
+    cluster, index, swkeys, start_worker, tmp_path
+):
+    log = tmp_path / "tries"
+    sabotage = {"PYTHONPATH": Path(__file__).with_name("sabotage"), "SABOTAGE_LOG": log}
+    start_worker("--concurrency", 1, env=sabotage | {"SWKEYS_EXTRACTION_SECONDS": 2})
+    create(cluster, index)
+    setup(cluster, index)
+    poison = {order: {"text": f"{SOLAR} {order}"} for order in ("CRASH", "HANG", "RAISE")}
+    put(cluster, index, many(10) | poison | many(10, start=10))
+    wait_until_idle(cluster, index)
+    assert tagged_ids(cluster, index) == set(many(20))
+    status = json.loads(swkeys("status", "--format", "json", status=1).stdout)
+    listed = {failure["id"]: failure["reason"] for failure in status["indices"][0]["failures"]}
+    assert "crashed (SIGKILL)" in listed["CRASH"]
+    assert "took over 2 s" in listed["HANG"]
+    assert "raised IndexError" in listed["RAISE"]
+    tries = Counter(log.read_text().split())
+    assert max(tries.values()) <= ATTEMPTS_ALONE + 1
+
+    put(cluster, index, {"CRASH": poison["CRASH"] | {"seen": True}, "RAISE": {"text": CORAL}})
+    wait_for_tag(cluster, index, "RAISE", "coral reef")
+    wait_until_idle(cluster, index)
+    assert Counter(log.read_text().split()) == tries
+    assert set(reasons(cluster, index)) == {"CRASH", "HANG"}
+
+    assert "Tagged 1 documents; 0 failed" in swkeys("retry", index, "--id", "HANG").stdout
+    assert retry(cluster, None).tagged == 1
+    assert not reasons(cluster, index)
+    assert "solar panel" in tags(cluster, index, "CRASH")["terms"]
+
+
+def test_size_limits_refuse_that_document_alone(cluster, index):
+    create(cluster, index, mappings={"dynamic": False})
+    megabyte = " ".join(source["text"] for source in many(6000).values())
+    sources = {
+        "megabyte": {"text": megabyte},
+        "long": {"text": "a " * (MAX_CHARACTERS // 2) + "b"},
+        "heavy": {"text": SOLAR, "blob": "x" * MAX_SOURCE_BYTES},
+    }
+    put(cluster, index, many(3))
+    for id_, source in sources.items():
+        put(cluster, index, {id_: source})
+    put(cluster, index, many(3, start=3))
+    report = tag(cluster, index)
+    assert (report.tagged, report.failed) == (7, 2)
+    assert len(megabyte) > 1_000_000
+    assert tags(cluster, index, "megabyte")["terms"]
+    listed = reasons(cluster, index)
+    assert "the limit is 10,000,000" in listed["long"]
+    assert "over 32 MB" in listed["heavy"]
+
+
+def test_odd_documents_are_listed_untouched_and_drop_off_when_deleted(cluster, index):
+    create(cluster, index, mappings=ONLY_TEXT)
+    setup(cluster, index)
+    sources = {
+        "comment": b'{"text": "%s" /* why */}' % SOLAR.encode(),
+        "theirs": b'{"text": "%s", "swkeys": {"mine": 1}}' % SOLAR.encode(),
+        "no longer fits": b'{"text": "%s", "year": "soon"}' % SOLAR.encode(),
+        "deep": b'{"text": "%s", "a": %s}' % (SOLAR.encode(), b"[" * 15 + b"]" * 15),
+    }
+    put(cluster, index, many(3) | sources)
+    cluster.request("PUT", path_of(index, "_mapping"), {"properties": {"year": {"type": "long"}}})
+    assert backfill(cluster, index).tagged == 4
+    listed = reasons(cluster, index)
+    assert "not strict JSON" in listed["comment"]
+    assert "not ours" in listed["theirs"]
+    assert "The cluster rejected it" in listed["no longer fits"]
+    assert all(raw(cluster, index, id_) == sources[id_] for id_ in listed)
+    cluster.send("DELETE", path_of(index, "_doc", "theirs"))
+    assert set(reasons(cluster, index)) == {"comment", "no longer fits"}
+    assert retry(cluster, index).failed == 2
+
+
+def test_a_text_that_can_no_longer_be_tagged_loses_its_old_tags(cluster, index):
+    put(cluster, index, {"1": {"text": SOLAR}})
+    tag(cluster, index)
+    thai = "ภาษาไทยเขียนติดกันโดยไม่มีช่องว่างระหว่างคำ จึงต้องใช้พจนานุกรมในการตัดคำ" * 3
+    cluster.request("POST", path_of(index, "_update", "1"), {"doc": {"text": thai}})
+    assert backfill(cluster, index).failed == 1
+    assert get(cluster, index, "1")["_source"] == {"text": thai}
+    assert list(reasons(cluster, index)) == ["1"]

@@ -1,0 +1,190 @@
+import itertools
+import json
+import random
+import threading
+
+import pytest
+
+from swkeys.cluster.connection import ClusterError, path_of
+from swkeys.cluster.indices import describe, resolve
+from swkeys.cluster.setups import list_setups, load_setup
+from swkeys.cluster.state import State
+from swkeys.errors import SwkeysError
+from swkeys.ingest import reindex_lock
+from swkeys.ingest.reindex import Reindex
+from swkeys.ingest.setup import revised
+from tests.ingest.helpers import (
+    CORAL,
+    SOLAR,
+    backfill,
+    create,
+    get,
+    hits,
+    many,
+    prose,
+    put,
+    raw,
+    reasons,
+    settings,
+    setup,
+    tagged_ids,
+    tags,
+    through,
+)
+from tests.support.commands import swkeys_process
+from tests.support.proxy import Proxy, Reply
+from tests.support.waiting import wait_until
+
+
+def reindex(cluster, source, dest, alias=None):
+    return Reindex(cluster, source, dest, alias, revised(source, None, {}, fields=("text",))).run()
+
+
+def test_no_acknowledged_write_is_lost_while_a_writer_goes_on(cluster, index, swkeys):
+    old, new, expected = f"{index}-1", f"{index}-2", many(1500)
+    create(cluster, old, shards=2, aliases={index: {}})
+    put(cluster, old, expected)
+    setup(cluster, index)
+    finished, reached = threading.Event(), set()
+
+    def write():
+        chance = random.Random(1)
+        for turn in itertools.takewhile(lambda _: not finished.wait(0.01), itertools.count()):
+            id_, source = str(chance.randrange(1700)), {"text": prose(-turn)} if turn % 3 else None
+            try:
+                path = path_of(index, "_doc", id_)
+                reply = cluster.request("PUT" if source else "DELETE", path, source, ignore=(404,))
+            except ClusterError:
+                continue  # blocked, and so not acknowledged
+            expected[id_] = source
+            reached.add(reply["_index"])
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        report = json.loads(swkeys("reindex", index, new, "--alias", index, "--format", "json").stdout)
+        wait_until(lambda: new in reached, "a write to the new index")
+    finally:
+        finished.set()
+        writer.join()
+    assert (reached, report["notes"]) == ({old, new}, [])
+    assert list(resolve(cluster, index)) == [new]
+    assert len(tagged_ids(cluster, new)) > 1000
+    backfill(cluster, index)
+    found = {id_: hit["_source"] for id_, hit in hits(cluster, new).items()}
+    assert all(source.pop("swkeys")["terms"] for source in found.values())
+    assert found == {id_: source for id_, source in expected.items() if source}
+    assert not describe(cluster, old)[0].write_block
+    assert not tagged_ids(cluster, old)
+
+
+def test_settings_mappings_routing_versions_and_bytes_are_copied(cluster, index):
+    old, new = f"{index}-1", f"{index}-2"
+    mappings = {
+        "_meta": {"by": "me"},
+        "dynamic": "false",
+        "properties": {"text": {"type": "text", "analyzer": "mine"}},
+    }
+    alias = {"filter": {"exists": {"field": "text"}}, "is_write_index": True}
+    analysis = {"analyzer": {"mine": {"type": "standard"}}}
+    create(cluster, old, 3, mappings, {index: alias}, analysis=analysis, refresh_interval="7s")
+    original = b'{"text": "%s", "price": 1.10}' % SOLAR.encode()
+    put(cluster, old, {"odd": original, "thai": {"text": "ภาษาไทยเขียนติดกันโดยไม่มีช่องว่างระหว่างคำ" * 5}})
+    put(cluster, old, {"routed": {"text": CORAL}}, routing="r", version=77, version_type="external")
+    report = reindex(cluster, old, new, index)
+    assert (report.documents, report.failed, list(reasons(cluster, index))) == (3, 1, ["thai"])
+    (source, _), (copy, schema) = describe(cluster, old), describe(cluster, new)
+    differing = {name for name, _ in source.settings.items() ^ copy.settings.items()}
+    assert differing == {"index.uuid", "index.creation_date", "index.provided_name"}
+    assert schema.mappings["properties"].pop("swkeys")
+    assert (schema.mappings, schema.aliases) == (mappings, {index: alias})
+    assert raw(cluster, new, "odd").startswith(original[:-1] + b',"swkeys":{"terms":["solar panel"')
+    assert get(cluster, new, "routed", routing="r")["_version"] == 77
+    assert load_setup(cluster, new).name == index
+
+
+def test_a_document_made_again_with_a_lower_version_is_copied(cluster, index, url):
+    old, new = f"{index}-1", f"{index}-2"
+    put(cluster, old, {"1": {"text": SOLAR}}, version=50, version_type="external")
+
+    def remake_before_the_block(request, forward):
+        if request.path.endswith("/_block/write"):
+            settings(cluster, old, gc_deletes="0s")
+            cluster.send("DELETE", path_of(old, "_doc", "1"))
+            path, params = path_of(old, "_doc", "1"), {"version": 2, "version_type": "external"}
+            wait_until(
+                lambda: (
+                    "result" in cluster.request("PUT", path, {"text": CORAL}, params=params, ignore=(409,))
+                )
+            )
+        return forward(request)
+
+    with Proxy(url, remake_before_the_block) as proxy:
+        reindex(through(proxy, cluster), old, new, index)
+    assert (tags(cluster, new, "1")["terms"][0], get(cluster, new, "1")["_version"]) == ("coral reef", 2)
+
+
+def test_a_failure_leaves_the_source_and_alias_as_they_were(cluster, index, url):
+    old, new = f"{index}-1", f"{index}-2"
+    create(cluster, old, aliases={index: {}})
+    put(cluster, old, many(5))
+    before = describe(cluster, old)
+
+    def meddle(request, forward):
+        if request.path.endswith("/_block/write"):
+            put(cluster, new, {"stray": {"text": SOLAR}})
+        return forward(request)
+
+    with Proxy(url, meddle) as proxy, pytest.raises(SwkeysError, match="6 documents in place of 5"):
+        reindex(through(proxy, cluster), old, new, index)
+    assert (describe(cluster, old), resolve(cluster, new), list_setups(cluster)) == (before, {}, [])
+
+
+def test_a_killed_reindex_has_its_block_lifted_and_can_be_run_again(cluster, index, url):
+    old, new, blocked = f"{index}-1", f"{index}-2", threading.Event()
+    put(cluster, old, many(5))
+
+    def hang_up_once_blocked(request, forward):
+        reply = None if blocked.is_set() else forward(request)
+        if request.path.endswith("/_block/write"):
+            blocked.set()
+        return reply
+
+    with Proxy(url, hang_up_once_blocked) as proxy:
+        arguments = ("reindex", old, new, "--alias", index, "--field", "text")
+        with swkeys_process(*arguments, cluster=through(proxy, cluster)):
+            wait_until(blocked.is_set, "the write block", pause=0.01)
+    state = State(cluster)
+    reindex_lock.lift_abandoned_blocks(state)
+    assert describe(cluster, old)[0].write_block
+    lock = state.get(reindex_lock.ReindexLock, new)
+    lock.expires = 0
+    state.put({new: lock})
+    reindex_lock.lift_abandoned_blocks(state)
+    assert not describe(cluster, old)[0].write_block
+    assert reindex(cluster, old, new, index).documents == 5
+
+
+def test_the_source_stays_blocked_if_writes_in_flight_cannot_be_seen(cluster, index, url):
+    def deny(request, forward):
+        return Reply.error(403, "security_exception", "no") if request.path == "/_tasks" else forward(request)
+
+    put(cluster, f"{index}-1", many(2))
+    with Proxy(url, deny) as proxy:
+        report = reindex(through(proxy, cluster), f"{index}-1", f"{index}-2", index)
+    assert "stays blocked" in report.notes[0]
+    assert describe(cluster, f"{index}-1")[0].write_block
+
+
+def test_nothing_that_exists_is_replaced(cluster, index):
+    for name in "ab":
+        create(cluster, f"{index}-{name}", aliases={f"{index}-of-{name}": {}})
+    for dest, alias, because in (
+        ("b", None, "already exists"),
+        ("c", f"{index}-a", "is an index"),
+        ("c", f"{index}-of-b", "points at"),
+        ("*", None, "can't name an index"),
+    ):
+        with pytest.raises(SwkeysError, match=because):
+            reindex(cluster, f"{index}-a", f"{index}-{dest}", alias)
+    assert list(resolve(cluster, f"{index}-*")) == [f"{index}-a", f"{index}-b"]

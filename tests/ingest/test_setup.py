@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from swkeys.cluster.indices import describe
+from swkeys.cluster.setups import Setup, list_setups, load_setup
+from swkeys.cluster.state import State
+from swkeys.errors import SwkeysError
+from tests.ingest.helpers import SOLAR, create, many, put, setup, through
+from tests.support.proxy import Proxy, Reply
+
+
+def assert_refused(cluster, name, because, *fields, **given):
+    with pytest.raises(SwkeysError, match=because):
+        setup(cluster, name, *fields, **given)
+    assert not list_setups(cluster)
+
+
+@pytest.mark.parametrize(
+    ("mappings", "because"),
+    [
+        ({"_source": {"excludes": ["secret"]}}, "leaves fields out of _source"),
+        ({"_source": {"includes": ["text"]}}, "leaves fields out of _source"),
+        ({"_source": {"enabled": False}}, "_source disabled|stores no source"),
+        ({"properties": {"swkeys": {"type": "keyword"}}}, "field swkeys of its own.*--target"),
+        ({"properties": {"swkeys": {"properties": {"terms": {"type": "keyword"}}}}}, "of its own"),
+        ({"properties": {"text": {"type": "long"}}}, "of type long, not text"),
+    ],
+)
+def test_refuses_what_a_write_back_would_damage(cluster, index, mappings, because):
+    create(cluster, index, mappings=mappings)
+    before = describe(cluster, index)[1]
+    assert_refused(cluster, index, because)
+    assert describe(cluster, index)[1] == before
+
+
+def test_refuses_an_unmapped_field_of_the_user_but_takes_another_target(cluster, index):
+    create(cluster, index, mappings={"dynamic": False})
+    put(cluster, index, {"1": {"text": SOLAR, "swkeys": {"mine": 1}}})
+    assert_refused(cluster, index, "of their own")
+    assert "idf comes from each batch" in setup(cluster, index, target="tags").notes[0]
+
+
+def test_one_unfit_index_of_a_pattern_changes_none_and_can_be_left_out(cluster, index):
+    create(cluster, f"{index}-a")
+    create(cluster, f"{index}-b", mappings={"_source": {"excludes": ["x"]}})
+    assert_refused(cluster, f"{index}-*", f"set up '{index}-\\*,-{index}-b'")
+    assert "swkeys" not in describe(cluster, f"{index}-a")[1].fields()
+    assert setup(cluster, f"{index}-*,-{index}-b").indices == [f"{index}-a"]
+    assert load_setup(cluster, f"{index}-a").name == f"{index}-*,-{index}-b"
+
+
+def test_mistakes_are_named(cluster, index):
+    assert_refused(cluster, index, "There is no index")
+    put(cluster, index, many(3))
+    assert_refused(cluster, index, "no field txet. The nearest text fields are text", "txet")
+    assert_refused(cluster, index, "Repeat --field", "title,text")
+    assert_refused(cluster, index, "no dots", target="a.b")
+    assert_refused(cluster, index, "inside the target", target="text")
+    assert "no field later" in setup(cluster, index, "text", "later").notes[0]
+    with pytest.raises(SwkeysError, match=f"already set up as {index}"):
+        setup(cluster, f"{index}*")
+    with pytest.raises(SwkeysError, match="first run: swkeys remove"):
+        setup(cluster, index, target="other")
+
+
+@pytest.mark.parametrize("denied", ["/_stats", "/_refresh"])
+def test_refuses_a_cluster_that_denies_what_the_feed_needs(cluster, index, url, denied):
+    def deny(request, forward):
+        return Reply.error(403, "security_exception", "no") if denied in request.path else forward(request)
+
+    put(cluster, index, many(3))
+    with Proxy(url, deny) as proxy:
+        assert_refused(through(proxy, cluster), index, "without its _stats and _refresh")
+
+
+def test_repeating_it_keeps_the_settings_not_given(cluster, index, swkeys):
+    put(cluster, index, {"1": {"title": "Sun", "text": SOLAR}})
+    first = swkeys("setup", index, "--field", "title", "--field", "text", "--top", 3, "--facet", "kind")
+    assert f"swkeys backfill '{index}'" in first.stdout
+    again = json.loads(swkeys("setup", index, "--block", "grid", "--format", "json").stdout)
+    stored = load_setup(cluster, index)
+    assert again["retagging"]
+    assert (stored.fields, stored.title_field, stored.facets) == (("title", "text"), "title", ("kind",))
+    assert (stored.options.top, stored.options.blocked) == (3, ("grid",))
+    assert not setup(cluster, index, "title", "text").retagging
+
+
+def test_stored_state_of_format_1_opens_and_a_later_one_is_named(cluster, index):
+    stored = {"kind": "setup", "format": 1, "name": "a", "fields": ["text"], "extraction": {"top": 4}}
+    put(cluster, cluster.settings.state_index, {"setup:a": stored, "setup:b": stored | {"format": 2}})
+    assert State(cluster).get(Setup, "a").options.top == 4
+    with pytest.raises(SwkeysError, match="newer swkeys"):
+        State(cluster).get(Setup, "b")
