@@ -1,0 +1,1 @@
+"""Faults on real processes, with a writer at work throughout."""

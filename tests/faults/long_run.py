@@ -1,0 +1,52 @@
+"""`make test-faults`: rounds of every fault, until there have been enough faults and writes."""
+
+import time
+
+import click
+
+from tests.faults import network_faults as network
+from tests.faults import process_faults as process
+from tests.faults.audit import HARMS
+from tests.faults.rig import Trial, servers
+from tests.faults.test_faults import FAULTS
+
+MOST_SECONDS_TO_RECOVER = 60
+
+
+def one_round(random):
+    *in_any_order, move, lose = FAULTS
+    in_any_order += [network.very_late_writes, process.fill_the_disk]
+    return [*random.sample(in_any_order, len(in_any_order)), move, lose]
+
+
+@click.command()
+@click.option("--writes", default=100_000, help="At least this many.")
+@click.option("--faults", default=30, help="At least this many.")
+@click.option("--rate", default=400, help="Writes a second.")
+@click.option("--seed", default=0)
+def main(writes, faults, rate, seed):
+    started, recoveries = time.monotonic(), []
+    with servers(heap="1g") as own, Trial(own, rate=rate, workers=2, seed=seed) as trial:
+        print(f"{'fault':32}{'over after':>12}{'tagging after':>15}{'writes':>10}")
+        while len(recoveries) < faults or trial.writes < writes:
+            for fault in one_round(trial.random):
+                over, recovered = trial.suffer(fault)
+                recoveries.append(recovered)
+                print(f"{fault.__name__:32}{over:10.1f} s{recovered:13.1f} s{trial.writes:10,}", flush=True)
+            own.second.start()
+            trial.wait_for_replicas()
+        harmed = trial.finish(seconds=300)
+        rejected = sum(writer.rejected for writer in trial.writers)
+        documents = sum(bool(sent.source) for writer in trial.writers for sent in writer.ledger.values())
+    print(
+        f"{trial.writes:,} writes, {documents:,} documents, {len(recoveries)} faults, {time.monotonic() - started:.0f} s"
+    )
+    print(", ".join(f"{len(harmed.get(harm, ()))} {harm}" for harm in HARMS), f"and {rejected} rejected")
+    print(f"Slowest recovery: {max(recoveries):.1f} s from the start of its fault")
+    for harm, names in harmed.items():
+        print(f"{harm}: {sorted(names)[:20]}")
+    raise SystemExit(bool(harmed or rejected or max(recoveries) > MOST_SECONDS_TO_RECOVER))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""Faults between the workers and the cluster, made by the proxy. Each returns once it is over."""
+
+import json
+import threading
+import time
+from dataclasses import replace
+
+from swkeys.cluster.connection import ClusterError
+from tests.faults.rig import WORKER_TIMEOUT
+from tests.support.proxy import Reply
+from tests.support.waiting import wait_until
+
+_BUSY = {"type": "rejected_execution_exception", "reason": "the queue is full"}
+
+
+def _spoil(trial, rule, *endings, times=3):
+    """Gives `rule` every other request, until it has had `times` of those whose path has each ending."""
+    left = dict.fromkeys(endings, times)
+
+    def some(request, forward):
+        ending = next((ending for ending in endings if request.path.endswith(ending)), None)
+        if not left.get(ending) or trial.random.random() < 0.5:
+            return forward(request)
+        left[ending] -= 1
+        return rule(request, forward)
+
+    with trial.intercepting(some):
+        wait_until(lambda: not any(left.values()), f"requests to {endings}")
+
+
+def too_many_requests(trial):
+    _spoil(
+        trial, lambda *_: Reply.error(429, *_BUSY.values()), "/_bulk", "/_search", "/_mget", "/_refresh", ""
+    )
+
+
+def time_outs(trial):
+    """Some requests are carried out and some are not; no answer comes in time."""
+
+    def rule(request, forward):
+        if trial.random.random() < 0.5:
+            forward(request)
+        time.sleep(WORKER_TIMEOUT + 0.5)
+
+    _spoil(trial, rule, "ternal/_bulk", f"{trial.name}/_bulk", times=1)
+
+
+def cut_connections(trial):
+    def rule(request, forward):
+        reply = forward(request)
+        promised = reply.headers | {"content-length": len(reply.body)}
+        return Reply(reply.status, reply.body[: len(reply.body) // 2], promised)
+
+    _spoil(trial, rule, "/_bulk", "/_search", "/_mget")
+
+
+def _bulk_items(body):
+    lines = iter(body.splitlines(keepends=True))
+    return [line if "delete" in json.loads(line) else line + next(lines) for line in lines]
+
+
+def partly_failed_bulks(trial):
+    def rule(request, forward):
+        items = _bulk_items(request.body)
+        # The last item stays: it is the one that keeps the request from creating an index.
+        refused = [trial.random.random() < 0.4 for _ in items[:-1]] + [False]
+        kept = b"".join(item for item, refuse in zip(items, refused, strict=True) if not refuse)
+        outcomes = iter(forward(replace(request, body=kept)).json()["items"])
+        failure = {"index": {"status": trial.random.choice((429, 503)), "error": _BUSY}}
+        return Reply.of(
+            {"errors": True, "items": [failure if refuse else next(outcomes) for refuse in refused]}
+        )
+
+    _spoil(trial, rule, "ternal/_bulk", f"{trial.name}/_bulk", times=5)
+
+
+def partly_failed_shards(trial):
+    """Answers of 200 that leave something out, and say so only in their small print."""
+
+    def rule(request, forward):
+        if request.path.endswith("/_refresh"):
+            return Reply.of({"_shards": {"total": 6, "successful": 4, "failed": 2}})
+        reply = forward(request)
+        if reply.status != 200:
+            return reply
+        answer = reply.json()
+        if "docs" in answer:
+            answer["docs"][0] = {"error": {"type": "no_shard_available_action_exception", "reason": "away"}}
+        elif "hits" in answer:
+            answer["hits"]["hits"] = []
+            if trial.random.random() < 0.5:
+                answer["timed_out"] = True
+            else:
+                answer["_shards"] |= {"successful": answer["_shards"]["total"] - 1, "failed": 1}
+        else:
+            for index in answer["indices"].values():
+                index["shards"].popitem()
+        return Reply.of(answer)
+
+    _spoil(
+        trial,
+        rule,
+        "ternal/_search",
+        f"{trial.name}/_search",
+        "/_refresh",
+        "/_mget",
+        "/_stats/refresh",
+        times=2,
+    )
+
+
+def _deliver_late(trial, seconds):
+    def deliver(request):
+        def is_delivered():
+            try:
+                return trial.cluster.send(request.method, request.target, request.body)
+            except ClusterError:
+                return False
+
+        time.sleep(seconds)
+        wait_until(is_delivered, "a late request to be taken", seconds=180)
+
+    def rule(request, _):
+        trial.late_requests.append(late := threading.Thread(target=deliver, args=(request,), daemon=True))
+        late.start()
+
+    _spoil(trial, rule, "internal/_bulk", "external/_bulk", f"{trial.name}/_bulk", times=2)
+
+
+def late_writes(trial):
+    """Writes that their worker has given up on arrive after all."""
+    _deliver_late(trial, 5)
+
+
+def very_late_writes(trial):
+    """They arrive when the cluster has forgotten the deletes made meanwhile, after `index.gc_deletes`."""
+    _deliver_late(trial, 75)

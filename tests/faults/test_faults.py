@@ -1,0 +1,54 @@
+"""Every fault once. `make test-faults` runs them many times over, on more writes."""
+
+import pytest
+
+from tests.faults import network_faults as network
+from tests.faults import process_faults as process
+from tests.faults.audit import audit
+from tests.faults.rig import Trial, servers
+from tests.faults.writer import Writer
+
+FAULTS = [
+    network.too_many_requests,
+    network.cut_connections,
+    network.partly_failed_bulks,
+    network.partly_failed_shards,
+    network.late_writes,
+    network.time_outs,
+    process.repeat_and_delay_messages,
+    process.restart_redis_empty,
+    process.kill_pool_children,
+    process.kill_workers,
+    process.block_writes,
+    process.restart_cluster,
+    process.move_primaries_to_second_node,
+    process.lose_the_primaries,
+]
+
+
+def test_nothing_is_lost_stale_or_altered_through_every_fault():
+    with servers(heap="384m") as own, Trial(own, rate=80) as trial:
+        for fault in FAULTS:
+            print(fault.__name__, "over after {:.1f} s, tagging after {:.1f} s".format(*trial.suffer(fault)))
+        assert trial.finish() == {}
+        assert [writer.rejected for writer in trial.writers] == [0, 0]
+        trial.swkeys("status")
+        assert all(trial.servers.redis.url.split(":")[2][:32] not in worker.log for worker in trial.workers)
+
+
+@pytest.mark.parametrize("harm", ["lost", "altered", "revived", "stale"])
+def test_the_audit_notices_each_harm(cluster, index, harm):
+    cluster.request("PUT", f"/{index}", {"mappings": {"enabled": False}})
+    writer = Writer(cluster, index, rate=0, seed=0)
+    [name] = writer.add(1)
+    if harm == "lost":
+        cluster.request("DELETE", f"/{index}/_doc/{name}")
+    elif harm == "revived":
+        writer.ledger[name].source = None
+    elif harm == "altered":
+        cluster.request("POST", f"/{index}/_update/{name}", {"doc": {"swkeys": {}}})
+    else:
+        terms = ["of", "another", "text"]
+        tags = f', "swkeys": {{"terms": {terms}, "weights": {dict.fromkeys(terms, 1)}}}}}'.replace("'", '"')
+        cluster.send("PUT", f"/{index}/_doc/{name}", (writer.ledger[name].source[:-1] + tags).encode())
+    assert audit(writer) == {harm: [name]}

@@ -1,0 +1,120 @@
+"""The index's owner: adds, edits and deletes throughout, and remembers what it last sent."""
+
+import json
+import random
+import threading
+import time
+from dataclasses import dataclass
+
+from swkeys.cluster.connection import Unavailable, path_of
+from tests.support.prose import article
+from tests.support.waiting import wait_until
+
+# Any decoding and encoding on the way would alter these.
+FRAGILE_NUMBERS = "[1.10, 0.12345678901234567890123, 123456789012345678901234567890, 1e2]"
+_BATCHES_A_SECOND = 10
+_RECENT = 150
+
+
+@dataclass
+class Sent:
+    version: int
+    source: str | None
+    """None once deleted."""
+
+
+class Writer:
+    """With `external`, it numbers versions itself and drops a write that conflicts, as Kafka Connect does."""
+
+    def __init__(self, cluster, index, *, rate, seed, external=False):
+        self.cluster, self.index, self.rate, self.external = cluster, index, rate, external
+        self.ledger: dict[str, Sent] = {}
+        self.writes = self.rejected = 0
+        self._random, self._ids = random.Random(seed), []
+        self._lock, self._stopping = threading.Lock(), threading.Event()
+        self._thread, self._error = threading.Thread(target=self._run, daemon=True), None
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stopping.set()
+        self._thread.join()
+        if self._error:
+            raise self._error
+
+    def add(self, count):
+        """Adds documents that are never touched again, and returns their ids."""
+        with self._lock:
+            ids = [f"kept-{len(self.ledger) + number}" for number in range(count)]
+            self._send([self._replace(name) for name in ids])
+        return ids
+
+    def _run(self):
+        try:
+            due = time.monotonic()
+            while not self._stopping.wait(due - time.monotonic()):
+                due = max(due, time.monotonic() - 1) + 1 / _BATCHES_A_SECOND
+                with self._lock:
+                    names = dict.fromkeys(self._pick() for _ in range(self.rate // _BATCHES_A_SECOND))
+                    self._send([self._change(name) for name in names])
+        except BaseException as error:
+            self._error = error
+
+    def _pick(self):
+        """Mostly documents that are being tagged right now, so that the two writers race."""
+        draw = self._random.random()
+        if draw < 0.5 or not self._ids:
+            self._ids.append(f"doc-{len(self._ids)}")
+            return self._ids[-1]
+        return self._random.choice(self._ids[-_RECENT:] if draw < 0.85 else self._ids)
+
+    def _change(self, name):
+        draw = self._random.random()
+        if name not in self.ledger or self.ledger[name].source is None or draw < 0.4:
+            return self._replace(name)
+        if draw < 0.7 or self.external:
+            return self._item("delete", name, None, "")
+        # A partial update keeps our old tags beside the new text, and has the cluster rewrite the numbers.
+        changed = json.dumps(article(self._random) | {"numbers": [2.5], "keywords": [name]})
+        return self._item("update", name, changed, f'{{"doc": {changed}}}\n', retry_on_conflict=10)
+
+    def _replace(self, name):
+        fields = json.dumps(article(self._random) | {"keywords": [name]})
+        source = f'{fields[:-1]}, "numbers": {FRAGILE_NUMBERS}}}'
+        return self._item("index", name, source, f"{source}\n")
+
+    def _item(self, verb, name, source, body, **details):
+        # A first version from a log's offset, and then counting up: one stray increment rejects the next.
+        version = self.ledger[name].version + 1 if name in self.ledger else 1000 + self.writes
+        self.ledger[name] = Sent(version, source)
+        self.writes += 1
+        if self.external:
+            details |= {"version": version, "version_type": "external"}
+        return f"{json.dumps({verb: {'_id': name, **details}})}\n{body}"
+
+    def _send(self, items):
+        """Until each is acknowledged. A repeat changes nothing, since a batch has an id only once."""
+        unsure = False
+
+        def all_acknowledged():
+            nonlocal items, unsure
+            try:
+                body = "".join(items).encode()
+                reply = self.cluster.request("POST", path_of(self.index, "_bulk"), body, timeout=150)
+            except Unavailable:
+                unsure = True
+                return False
+            statuses = [outcome["status"] for item in reply["items"] for outcome in item.values()]
+            assert 400 not in statuses, reply
+            self.rejected += 0 if unsure else statuses.count(409)
+            unsure |= max(statuses) >= 500
+            items = [
+                item
+                for item, status in zip(items, statuses, strict=True)
+                if status in (403, 429) or status >= 500
+            ]
+            return not items
+
+        wait_until(all_acknowledged, "the cluster to take the writer's batch", seconds=300)
