@@ -48,7 +48,7 @@ services:
       opensearch: {condition: service_healthy}
       redis: {condition: service_healthy}
     healthcheck:
-      test: [CMD, swkeys, health]
+      test: [CMD, swkeys, health, --local]
       interval: 30s
       timeout: 20s
       start_period: 1m

@@ -4,8 +4,8 @@ import json
 import os
 import secrets
 import socket
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from swkeys.cli.local.packages import installed
@@ -121,11 +121,15 @@ class Redis(Process):
 
 @contextmanager
 def local_servers(
-    version: str = OPENSEARCH_VERSION, *, heap: str = "512m", java_options: Sequence[str] = SHORT_RUN
+    version: str = OPENSEARCH_VERSION,
+    *,
+    heap: str = "512m",
+    java_options: Sequence[str] = SHORT_RUN,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[tuple[SearchNode, Redis]]:
     """Both servers, serving. Benchmarks pass `java_options=()` for the JVM that production runs."""
-    with ExitStack() as stack:
-        node = stack.enter_context(closing(opensearch(version, heap=heap, java_options=java_options)))
+    with closing(opensearch(version, heap=heap, java_options=java_options)) as node:
         node.launch()
-        redis = stack.enter_context(Redis())
-        yield node.start(), redis
+        with Redis() as redis:
+            meanwhile()
+            yield node.start(), redis

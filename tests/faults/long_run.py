@@ -38,9 +38,8 @@ def main(writes, faults, rate, seed):
         harmed = trial.finish(seconds=300)
         rejected = sum(writer.rejected for writer in trial.writers)
         documents = sum(bool(sent.source) for writer in trial.writers for sent in writer.ledger.values())
-    print(
-        f"{trial.writes:,} writes, {documents:,} documents, {len(recoveries)} faults, {time.monotonic() - started:.0f} s"
-    )
+    seconds = time.monotonic() - started
+    print(f"{trial.writes:,} writes, {documents:,} documents, {len(recoveries)} faults, {seconds:.0f} s")
     print(", ".join(f"{len(harmed.get(harm, ()))} {harm}" for harm in HARMS), f"and {rejected} rejected")
     print(f"Slowest recovery: {max(recoveries):.1f} s from the start of its fault")
     for harm, names in harmed.items():

@@ -9,7 +9,7 @@ import psutil
 import redis
 
 from swkeys.cluster.connection import path_of
-from tests.support.waiting import wait_until
+from tests.support.waiting import has_ended, wait_until
 
 
 def _kill_mid_batch(trial, victims):
@@ -26,18 +26,11 @@ def _kill_mid_batch(trial, victims):
     trial.at_a_write_back(rule)
 
 
-def _has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def kill_workers(trial):
     """`kill -9` of the main processes alone. Their children must notice."""
     children = [child for worker in trial.workers for child in psutil.Process(worker.pid).children(True)]
     _kill_mid_batch(trial, lambda: [worker.pid for worker in trial.workers])
-    wait_until(lambda: all(map(_has_ended, children)), "the killed workers' children to end", seconds=30)
+    wait_until(lambda: all(map(has_ended, children)), "the killed workers' children to end", seconds=30)
     for worker in trial.workers:
         worker.kill()
         worker.start()

@@ -1,6 +1,6 @@
 """Seeded articles on a few things each, so that tags show which text they were made from."""
 
-_THINGS = """
+_NOUNS = """
 anchor antenna apple archive asphalt bakery balcony ballot banana barley battery bicycle biscuit blanket
 boiler bridge bucket budget butter cabin cable camera canal candle canyon carbon carpet castle cellar cement
 chimney circuit clinic cobalt coffee comet compass copper cotton crater crystal curtain dairy desert diamond
@@ -11,7 +11,8 @@ needle nickel ocean onion orchard otter oxygen oyster palace parrot pencil peppe
 plasma potato prairie pulley pyramid quartz rabbit radar railway reactor ribbon river robot rocket saddle
 salmon satellite sensor silver spider stadium sugar sulfur tablet telescope temple tiger timber tomato
 tractor trumpet tunnel turbine turtle valley valve velvet village violin volcano wagon walnut whale window
-""".split()
+"""
+_THINGS = _NOUNS.split()
 
 _TEXT = (
     "The {0} {1} is in the {2}. It has a {3} and a {4} {5}. A {0} {1} can be with the {3}, but the {2} "

@@ -1,0 +1,108 @@
+"""A wheel and an install from a git URL each run the main job, outside the checkout."""
+
+import json
+import random
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from uv import find_uv_bin
+
+from swkeys.cli.local.process import Process
+from swkeys.keywords.compiled import _cache_folders
+from swkeys.keywords.warmup import warm_up
+from tests.support.commands import environment
+from tests.support.prose import article
+from tests.support.waiting import wait_until
+
+ROOT = Path(__file__).parents[2]
+FOLDERS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A copy of the files that the image is built from, so that the build leaves the checkout alone."""
+    copy = tmp_path_factory.mktemp("source")
+    rules = (ROOT / "docker/Dockerfile.dockerignore").read_text().splitlines()
+    for name in (rule[1:] for rule in rules if rule.startswith("!")):
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        else:
+            shutil.copy(ROOT / name, copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(find_uv_bin(), "build", "--python", sys.executable, "--out-dir", folder, source)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def git_url(source):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+    run("git", "init", source)
+    run("git", "add", ".", cwd=source)
+    settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    run("git", *settings, "commit", "--no-verify", "-m", "Test", cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+def test_the_wheel_holds_every_file_under_one_name(source, wheel):
+    expected = {
+        f"{package.replace('.', '/')}/{path.relative_to(source / folder)}"
+        for package, folder in FOLDERS.items()
+        for path in (source / folder).rglob("*")
+        if path.is_file()
+    }
+    assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git_url"])
+def test_an_install_tags_and_searches_beside_a_users_own_modules(
+    origin, request, tmp_path, cluster, broker, index
+):
+    venv, project = tmp_path / "venv", tmp_path / "project"
+    run(find_uv_bin(), "venv", "--python", sys.executable, venv)
+    run(find_uv_bin(), "pip", "install", "--python", venv, request.getfixturevalue(origin))
+    # Kernels are keyed on their source, so these spare the install a minute of compiling.
+    warm_up()
+    [keywords] = venv.glob("lib/*/site-packages/swkeys/keywords")
+    shutil.copytree(_cache_folders()[-1], keywords / "__pycache__", ignore=shutil.ignore_patterns("*.pyc"))
+    project.mkdir()
+    for folder in FOLDERS.values():
+        (project / f"{folder}.py").write_text(f"raise SystemExit('imported the user\\'s {folder}.py')")
+    variables = environment(cluster, broker, PYTHONPATH=project)
+    variables.pop("NUMBA_CACHE_DIR", None)
+
+    def swkeys(*arguments):
+        return run(venv / "bin/swkeys", *arguments, cwd=project, env=variables).stdout
+
+    mapping = {"properties": {"title": {"type": "text"}, "text": {"type": "text"}}}
+    cluster.request("PUT", f"/{index}", {"mappings": mapping})
+    swkeys("setup", index, "--field", "title", "--field", "text")
+    with Process("worker", [venv / "bin/swkeys", "worker", "--concurrency", "1"], variables) as worker:
+        document = article(random.Random(0))
+        cluster.request("PUT", f"/{index}/_doc/1", document)
+
+        def tags():
+            assert worker.running, worker.log
+            return cluster.request("GET", f"/{index}/_source/1").get("swkeys")
+
+        assert document["title"].removeprefix("The ") in wait_until(tags, "the tags", seconds=300)["terms"]
+        assert worker.stop() == 0, worker.log
+    cluster.request("POST", f"/{index}/_refresh")
+    found = json.loads(swkeys("search", index, document["title"], "--format", "json"))
+    assert [hit["id"] for hit in found["hits"]] == ["1"]
