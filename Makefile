@@ -10,32 +10,39 @@ INSTALLED := .venv/installed-$(SOURCES)
 # Outside the installed tree, so that compiled kernels outlast a reinstall.
 export NUMBA_CACHE_DIR ?= $(CURDIR)/.venv/kernels
 
-.PHONY: demo test lint test-servers test-faults install browser clean
+.PHONY: demo test lint test-servers test-faults bench model install browser clean
 
 demo: $(INSTALLED)
 	@exec $(BIN)/swkeys demo $(ARGS)
 
-test: .venv/developing browser
+test: .venv/group-dev browser
 	$(BIN)/python -c 'from swkeys.keywords.warmup import warm_up; warm_up()'
 	$(BIN)/python -m pytest $(ARGS)
 
-lint: .venv/developing
+lint: .venv/group-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p swkeys
 	$(BIN)/lint-imports --no-cache
 
 # Other versions of OpenSearch, Elasticsearch (needs Maven) and RabbitMQ. ARGS names some of them.
-test-servers: .venv/developing
+test-servers: .venv/group-dev
 	$(BIN)/python -m tests.servers.matrix $(ARGS)
 
 # The long run of faults.
-test-faults: .venv/developing
+test-faults: .venv/group-dev
 	$(BIN)/python -m tests.faults.long_run $(ARGS)
+
+# DATA is the folder of corpora.
+bench: .venv/group-dev .venv/group-bench
+	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
+
+model: .venv/group-train
+	$(BIN)/python -m training $(DATA) $(ARGS)
 
 install: $(INSTALLED)
 
-browser: .venv/developing
+browser: .venv/group-dev
 	@tests/support/install-chromium $(BIN)
 
 clean:
@@ -53,6 +60,6 @@ $(INSTALLED): pyproject.toml | $(BIN)/uv
 		--config-settings-package swkeys:editable_mode=strict --editable '.[demo,ja]'
 	@touch $@
 
-.venv/developing: pyproject.toml | $(INSTALLED)
-	@$(BIN)/uv pip install --quiet --python .venv --requirements pyproject.toml --all-extras --group dev
+.venv/group-%: pyproject.toml | $(INSTALLED)
+	@$(BIN)/uv pip install --quiet --python .venv --requirements pyproject.toml --all-extras --group $*
 	@touch $@

@@ -36,19 +36,26 @@ def echo(text: str = "", *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
 
 
-def print_json(value: Any, *, indent: int | None = 2) -> None:
+def _json_line(value: Any, indent: int | None) -> bytes:
+    """As bytes: JSON is UTF-8 whatever the locale."""
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
-    # As bytes: JSON is UTF-8 whatever the locale.
-    click.echo("\n".join(_UNSAFE.sub(_escape, line) for line in lines).encode())
+    return "".join(f"{_UNSAFE.sub(_escape, line)}\n" for line in lines).encode()
+
+
+def print_json(value: Any) -> None:
+    click.echo(_json_line(value, 2), nl=False)
 
 
 def print_jsonl(values: Iterable[Any]) -> None:
-    for value in values:
-        print_json(value, indent=None)
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(_json_line(value, None) for value in values)
+    sys.stdout.buffer.flush()
 
 
-def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(str(value))
+def _cell(value: object, decimals: int) -> str:
+    if isinstance(value, float):
+        return f"{value:.{decimals}f}"
+    return "" if value is None else printable(str(value))
 
 
 def _width(text: str) -> int:
@@ -57,11 +64,11 @@ def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns. Numbers go to the right, floats with three decimals; None is blank."""
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, decimals: int = 3) -> None:
+    """Aligned columns. Numbers go to the right, and None is blank."""
     values = list(rows)
     numeric = [any(isinstance(row[i], int | float) for row in values) for i in range(len(header))]
-    lines = [[_cell(value) for value in row] for row in (header, *values)]
+    lines = [[_cell(value, decimals) for value in row] for row in (header, *values)]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         gaps = [" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)]

@@ -14,6 +14,7 @@ import click
 import msgspec
 from tqdm import tqdm
 
+from swkeys.cli.inputs import Inputs
 from swkeys.cli.local.manuals import manuals
 from swkeys.cli.local.process import Process
 from swkeys.cli.local.servers import local_servers
@@ -42,7 +43,26 @@ _DEFINITION = {
 
 
 def documents_of(paths: Sequence[Path]) -> Documents:
-    return manuals()
+    if not paths:
+        return manuals()
+    documents: dict[str, Mapping[str, str]] = {}
+    for name, document, fields in Inputs(paths):
+        if isinstance(document, SwkeysError):
+            echo(f"Skipped: {document}", err=True)
+            continue
+        # Files may share ids, and a cluster takes none over 512 bytes.
+        key = str(name)[-100:]
+        key = f"{key}#{len(documents)}" if key in documents or not key else key
+        source = "JSON Lines" if fields else Path(name).absolute().parent.name
+        read = {"title": document.title, "text": document.text, "source": source}
+        documents[_encodable(key)] = {field: _encodable(text) for field, text in read.items()}
+    if not documents:
+        raise SwkeysError("None of the paths holds a document. Give text files, folders or JSON Lines.")
+    return documents
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 class _Page(Process):
@@ -117,9 +137,8 @@ def _show_tags(cluster: Cluster, setup: Setup) -> str:
     _heading("Some documents, with their best keywords and weights")
     for hit in reply["hits"]["hits"]:
         echo(hit["_source"]["title"][:100] or hit["_id"])
-        echo(
-            f"    {', '.join(f'{text} {weight:.2f}' for text, weight in read_tags(hit['_source'], setup)[:5])}"
-        )
+        best = read_tags(hit["_source"], setup)[:5]
+        echo("    " + ", ".join(f"{text} {weight:.2f}" for text, weight in best))
     _heading(f"The top facets: a terms aggregation on {setup.terms_field}")
     top = [(bucket["key"], bucket["doc_count"]) for bucket in reply["aggregations"]["tags"]["buckets"]]
     print_table(("keyword", "documents"), top[:10])

@@ -15,7 +15,7 @@ MOST_SECONDS_TO_RECOVER = 60
 
 def one_round(random):
     *in_any_order, move, lose = FAULTS
-    in_any_order += [network.very_late_writes, process.fill_the_disk]
+    in_any_order += [process.fill_the_disk]
     return [*random.sample(in_any_order, len(in_any_order)), move, lose]
 
 
@@ -23,18 +23,27 @@ def one_round(random):
 @click.option("--writes", default=100_000, help="At least this many.")
 @click.option("--faults", default=30, help="At least this many.")
 @click.option("--rate", default=400, help="Writes a second.")
+@click.option("--lateness", default=30, help="Seconds after which lost writes arrive.")
 @click.option("--seed", default=0)
-def main(writes, faults, rate, seed):
+def main(writes, faults, rate, lateness, seed):
     started, recoveries = time.monotonic(), []
-    with servers(heap="1g") as own, Trial(own, rate=rate, workers=2, seed=seed) as trial:
+    with servers(heap="1g") as own, Trial(own, rate=rate, workers=2, seed=seed, lateness=lateness) as trial:
         print(f"{'fault':32}{'over after':>12}{'tagging after':>15}{'writes':>10}")
+
+        def suffer(fault):
+            over, recovered = trial.suffer(fault)
+            recoveries.append(recovered)
+            print(f"{fault.__name__:32}{over:10.1f} s{recovered:13.1f} s{trial.writes:10,}", flush=True)
+
         while len(recoveries) < faults or trial.writes < writes:
             for fault in one_round(trial.random):
-                over, recovered = trial.suffer(fault)
-                recoveries.append(recovered)
-                print(f"{fault.__name__:32}{over:10.1f} s{recovered:13.1f} s{trial.writes:10,}", flush=True)
+                suffer(fault)
             own.second.start()
             trial.wait_for_replicas()
+        # Last, because it is undone only by a worker that lives to hear the reply: see docs/safety.md.
+        suffer(network.stalled_writes)
+        for request in trial.late_requests:
+            request.join()
         harmed = trial.finish(seconds=300)
         rejected = sum(writer.rejected for writer in trial.writers)
         documents = sum(bool(sent.source) for writer in trial.writers for sent in writer.ledger.values())

@@ -3,13 +3,16 @@
 import json
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from swkeys.cluster.connection import ClusterError
-from tests.faults.rig import WORKER_TIMEOUT
+from tests.faults.rig import WORKER_TIMEOUT, is_probe
 from tests.support.proxy import Reply
 from tests.support.waiting import wait_until
 
+_PAST_GC_DELETES = 75
+_WRITE_BACKS = ("internal/_bulk", "external/_bulk")
 _BUSY = {"type": "rejected_execution_exception", "reason": "the queue is full"}
 
 
@@ -19,7 +22,7 @@ def _spoil(trial, rule, *endings, times=3):
 
     def some(request, forward):
         ending = next((ending for ending in endings if request.path.endswith(ending)), None)
-        if not left.get(ending) or trial.random.random() < 0.5:
+        if not left.get(ending) or is_probe(request) or trial.random.random() < 0.5:
             return forward(request)
         left[ending] -= 1
         return rule(request, forward)
@@ -109,29 +112,28 @@ def partly_failed_shards(trial):
     )
 
 
-def _deliver_late(trial, seconds):
-    def deliver(request):
-        def is_delivered():
-            try:
-                return trial.cluster.send(request.method, request.target, request.body)
-            except ClusterError:
-                return False
+def late_writes(trial):
+    """Writes whose connection was lost arrive after all, while other faults go on."""
 
-        time.sleep(seconds)
-        wait_until(is_delivered, "a late request to be taken", seconds=180)
+    def deliver(request):
+        time.sleep(trial.lateness)
+        with suppress(ClusterError):  # one that finds the cluster down is lost
+            trial.cluster.send(request.method, request.target, request.body)
 
     def rule(request, _):
         trial.late_requests.append(late := threading.Thread(target=deliver, args=(request,), daemon=True))
         late.start()
 
-    _spoil(trial, rule, "internal/_bulk", "external/_bulk", f"{trial.name}/_bulk", times=2)
+    _spoil(trial, rule, *_WRITE_BACKS, f"{trial.name}/_bulk", times=1)
 
 
-def late_writes(trial):
-    """Writes that their worker has given up on arrive after all."""
-    _deliver_late(trial, 5)
+def stalled_writes(trial):
+    """Writes hang on their connection until the cluster has forgotten the deletes made meanwhile."""
 
+    def rule(request, forward):
+        trial.late_requests.append(stall := threading.Timer(_PAST_GC_DELETES, lambda: None))
+        stall.start()
+        stall.join()
+        return forward(request)
 
-def very_late_writes(trial):
-    """They arrive when the cluster has forgotten the deletes made meanwhile, after `index.gc_deletes`."""
-    _deliver_late(trial, 75)
+    _spoil(trial, rule, *_WRITE_BACKS, times=1)

@@ -60,9 +60,10 @@ def repeat_and_delay_messages(trial):
 
 
 def _block(trial, indices, block):
-    trial.cluster.request("PUT", path_of(indices, "_settings"), {f"index.blocks.{block}": True})
+    path = path_of(indices, "_settings")
+    trial.cluster.request("PUT", path, {f"index.blocks.{block}": True})
     time.sleep(3)
-    trial.cluster.request("PUT", path_of(indices, "_settings"), {f"index.blocks.{block}": None})
+    trial.cluster.request("PUT", path, {f"index.blocks.{block}": None})
 
 
 def block_writes(trial):
@@ -77,7 +78,7 @@ def block_writes(trial):
 
 def fill_the_disk(trial):
     """The block that a full disk sets, on our state index too."""
-    _block(trial, f"*{trial.name}*", "read_only_allow_delete")
+    _block(trial, trial.indices, "read_only_allow_delete")
 
 
 def restart_cluster(trial):
@@ -94,9 +95,7 @@ def move_primaries_to_second_node(trial):
     """Fails each primary on the first node, so that its replica takes over."""
     trial.servers.second.start()
     trial.wait_for_replicas()
-    shards = trial.cluster.request(
-        "GET", path_of("_cat", "shards", f"*{trial.name}*"), params={"format": "json"}
-    )
+    shards = trial.cluster.request("GET", path_of("_cat", "shards", trial.indices), params={"format": "json"})
     commands = [
         {"cancel": {"index": shard["index"], "shard": shard["shard"], "node": "first", "allow_primary": True}}
         for shard in shards

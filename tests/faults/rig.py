@@ -47,11 +47,16 @@ def servers(**node_options):
         yield Servers(*(node.start() for node in nodes), redis)
 
 
+def is_probe(request):
+    """The bulk that checks privileges before each write-back. Faults aim at the writes themselves."""
+    return b"swkeys-probe" in request.body
+
+
 class Trial:
     """Workers behind the proxy tag two indices, one with external versions, while a writer changes each."""
 
-    def __init__(self, servers, *, rate, workers=1, seed=0):
-        self.servers, self.random = servers, random.Random(seed)
+    def __init__(self, servers, *, rate, workers=1, seed=0, lateness=5):
+        self.servers, self.random, self.lateness = servers, random.Random(seed), lateness
         self.name = f"trial-{uuid.uuid4().hex[:8]}"
         self.cluster = Cluster(ConnectionSettings(servers.first.url, state_index=f"state-{self.name}"))
         self.proxy = Proxy(servers.first.url)
@@ -101,6 +106,11 @@ class Trial:
     def writes(self):
         return sum(writer.writes for writer in self.writers)
 
+    @property
+    def indices(self):
+        """With our state index, which is hidden from patterns."""
+        return f"{self.name}-*,{self.cluster.settings.state_index}"
+
     def swkeys(self, *arguments, **options):
         return run_swkeys(*arguments, cluster=self.cluster, broker=self.servers.redis.url, **options)
 
@@ -135,7 +145,8 @@ class Trial:
         return over, time.monotonic() - started
 
     def is_write_back(self, request):
-        return request.path.startswith(f"/{self.name}-") and request.path.endswith("/_bulk")
+        is_ours = request.path.startswith(f"/{self.name}-") and request.path.endswith("/_bulk")
+        return is_ours and not is_probe(request)
 
     @contextmanager
     def intercepting(self, rule):
@@ -165,6 +176,7 @@ class Trial:
         self._writing.close()
         for request in self.late_requests:
             request.join()
+        self.wait_for_tagging()
         deadline = time.monotonic() + seconds
         while True:
             harmed = {}
@@ -173,6 +185,6 @@ class Trial:
                 for node in nodes:
                     for harm, names in audit(writer, f"_only_nodes:{node}").items():
                         harmed.setdefault(harm, set()).update(f"{writer.index}/{name}" for name in names)
-            if "stale" not in harmed or time.monotonic() > deadline:
+            if not harmed.keys() & {"stale", "revived"} or time.monotonic() > deadline:
                 return harmed
             time.sleep(2)

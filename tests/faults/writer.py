@@ -48,7 +48,8 @@ class Writer:
         """Adds documents that are never touched again, and returns their ids."""
         with self._lock:
             ids = [f"kept-{len(self.ledger) + number}" for number in range(count)]
-            self._send([self._replace(name) for name in ids])
+            items = [self._replace(name) for name in ids]
+        self._send(items)
         return ids
 
     def _run(self):
@@ -58,7 +59,8 @@ class Writer:
                 due = max(due, time.monotonic() - 1) + 1 / _BATCHES_A_SECOND
                 with self._lock:
                     names = dict.fromkeys(self._pick() for _ in range(self.rate // _BATCHES_A_SECOND))
-                    self._send([self._change(name) for name in names])
+                    items = [self._change(name) for name in names]
+                self._send(items)
         except BaseException as error:
             self._error = error
 

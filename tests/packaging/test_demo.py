@@ -10,6 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 
 from swkeys.cli.local.manuals import manuals
+from swkeys.cli.local.tour import documents_of
 from tests.support.commands import run_swkeys, swkeys_process
 from tests.support.waiting import has_ended, wait_until
 
@@ -23,6 +24,15 @@ def test_the_manuals_give_a_few_hundred_documents_of_prose():
         "networkx",
     }
     assert not any(">>>" in document["text"] for document in documents)
+
+
+def test_given_files_keep_every_document_and_report_the_bad_ones(tmp_path, capsys):
+    (tmp_path / "a.jsonl").write_text(
+        '{"id": 1, "text": "one"}\nnot JSON\n{"id": 1, "text": "two \\ud800"}\n'
+    )
+    (tmp_path / "b.txt").write_text("three")
+    assert [document["text"] for document in documents_of([tmp_path]).values()] == ["one", "two ?", "three"]
+    assert "a.jsonl:2 is not JSON" in capsys.readouterr().err
 
 
 def test_the_demo_ends_at_the_page_and_cleans_up(cluster):

@@ -159,11 +159,11 @@ def test_a_slow_cluster_times_out(url):
 def test_a_dead_node_is_passed_over_unless_resending_is_off(url):
     with Proxy(url, lambda *_: None) as dead:
         both = Cluster(f"{dead.url},{url}")
-        assert all("version" in both.request("GET", "/") for _ in range(4))
+        assert all("status" in both.request("GET", "/_cluster/health") for _ in range(4))
         both = Cluster(f"{dead.url},{url}")
         with pytest.raises(Unavailable):
             for _ in range(2):
-                both.send("GET", "/", resend=False)
+                both.send("GET", "/_cluster/health", resend=False)
 
 
 def test_a_path_prefix_is_kept(url):

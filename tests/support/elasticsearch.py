@@ -57,6 +57,8 @@ def elasticsearch(version, *, secured=False):
     java_home = installed("openjdk=21") / "lib" / "jvm"
     home = _home(version)
     settings = {"xpack.security.enabled": secured}
+    if secured:  # field-level security needs a licence, and 7 gives API keys only over TLS unless asked
+        settings |= {"xpack.license.self_generated.type": "trial", "xpack.security.authc.api_key.enabled": True}
     node = SearchNode("Elasticsearch", home, java_home, java_options=SHORT_RUN, settings=settings)
     if secured:
         for name in ("users", "users_roles", "roles.yml"):

@@ -1,0 +1,67 @@
+"""`make test-servers`: the integration tests on each server that `make test` does not use."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import partial
+
+import click
+
+from swkeys.cli.local.servers import opensearch
+from tests.support.elasticsearch import elasticsearch, has_rank_features, without_rank_features
+from tests.support.proxy import Proxy
+from tests.support.rabbitmq import rabbitmq
+
+INTEGRATION = ["tests/ingest", "tests/search", "tests/servers/test_connection.py"]
+
+
+@contextmanager
+def on_opensearch(version):
+    with opensearch(version) as node:
+        yield {"SWKEYS_TEST_URL": node.url}, INTEGRATION
+
+
+@contextmanager
+def on_elasticsearch(version):
+    with elasticsearch(version) as node, Proxy(node.url, without_rank_features) as proxy:
+        whole = has_rank_features(version)
+        variables = {
+            "SWKEYS_TEST_URL": node.url if whole else proxy.url,
+            "SWKEYS_TEST_ELASTICSEARCH": version,
+        }
+        runnable = "not full_distribution" + ("" if whole else " and not rank_features")
+        yield variables, [*INTEGRATION, "tests/servers/test_privileges.py", "-m", runnable]
+
+
+@contextmanager
+def on_rabbitmq():
+    with rabbitmq() as broker:
+        yield {"SWKEYS_TEST_BROKER": broker.url}, ["tests/ingest"]
+
+
+SERVERS = {
+    "opensearch-2": partial(on_opensearch, "2.19"),
+    "elasticsearch-7": partial(on_elasticsearch, "7.17.29"),
+    "elasticsearch-8": partial(on_elasticsearch, "8.19.21"),
+    "elasticsearch-9": partial(on_elasticsearch, "9.5.3"),
+    "rabbitmq": on_rabbitmq,
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(SERVERS)))
+@click.option("-k", "only", default="", help="Passed on to pytest.")
+def main(names, only):
+    failed = []
+    for name in names or SERVERS:
+        print(f"\n{name}", flush=True)
+        with SERVERS[name]() as (variables, arguments):
+            command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-k", only, *arguments]
+            if subprocess.run(command, env=os.environ | variables).returncode:
+                failed.append(name)
+    sys.exit(f"Failed on {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""The roles of docs/connecting.md, on Elasticsearch with its security on. `make test-servers` runs these."""
+
+import json
+import os
+import random
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from swkeys.cluster.connection import Cluster
+from tests.support.commands import run_swkeys, swkeys_process
+from tests.support.elasticsearch import elasticsearch, has_rank_features, without_rank_features
+from tests.support.prose import article
+from tests.support.proxy import Proxy, pass_on
+from tests.support.waiting import wait_until
+
+VERSION = os.environ.get("SWKEYS_TEST_ELASTICSEARCH", "")
+PAGE = (Path(__file__).parents[2] / "docs/connecting.md").read_text()
+ROLES = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
+FIELDS = ("--field", "title", "--field", "text")
+
+pytestmark = pytest.mark.skipif(not VERSION, reason="make test-servers runs it on Elasticsearch")
+
+
+@pytest.fixture(scope="module")
+def admin():
+    rule = pass_on if has_rank_features(VERSION) else without_rank_features
+    with elasticsearch(VERSION, secured=True) as node, Proxy(node.url, rule) as proxy:
+        yield Cluster(replace(node.cluster.settings, url=proxy.url))
+
+
+@pytest.fixture
+def as_user(admin, broker):
+    """The arguments that run a command with an API key that has these roles alone."""
+
+    def arguments(*names, **more_roles):
+        roles = {name: ROLES[name] for name in names} | more_roles
+        key = admin.request("POST", "/_security/api_key", {"name": "test", "role_descriptors": roles})
+        return {"cluster": admin, "broker": broker, "env": {"SWKEYS_API_KEY": key["encoded"]}}
+
+    return arguments
+
+
+def add(admin, index, number, **fields):
+    document = article(random.Random(number)) | fields
+    admin.request("PUT", f"/{index}/_doc/{number}", document, params={"refresh": True})
+    return document
+
+
+def source(admin, index, number):
+    return admin.request("GET", f"/{index}/_source/{number}")
+
+
+def test_the_documented_roles_are_enough(admin, as_user):
+    tag, manage, search = (
+        as_user("swkeys_tag"),
+        as_user("swkeys_tag", "swkeys_setup"),
+        as_user("swkeys_search"),
+    )
+    first = add(admin, "articles-1", 1)
+    admin.request("PUT", "/articles-1/_alias/articles")
+    assert "denied" in run_swkeys("setup", "articles", *FIELDS, status=1, **search).stderr
+    run_swkeys("setup", "articles", *FIELDS, **manage)
+    with swkeys_process("worker", "--concurrency", 1, **tag) as worker:
+        add(admin, "articles", 2)
+        wait_until(lambda: "swkeys" in source(admin, "articles", 2), "the new document's tags")
+        for command in (["backfill", "articles"], ["retry", "articles"], ["status"], ["health"]):
+            run_swkeys(*command, **tag)
+        assert worker.stop() == 0
+        assert "denied" not in worker.log, worker.log
+    assert source(admin, "articles", 1)["swkeys"]["terms"]
+    boost = "--boost" if has_rank_features(VERSION) else "--no-boost"
+    found = run_swkeys("search", "articles", first["title"], boost, "--format", "json", **search)
+    assert json.loads(found.stdout)["hits"][0]["id"] == "1"
+    print(run_swkeys("reindex", "articles-1", "articles-2", "--alias", "articles", **manage).stdout)
+    assert list(admin.request("GET", "/_alias/articles")) == ["articles-2"]
+    run_swkeys("remove", "articles", "--fields", **tag)
+    assert source(admin, "articles", 1) == first
+
+
+def test_a_user_who_sees_only_some_fields_writes_nothing(admin, as_user):
+    index = "articles-with-secrets"
+    document = add(admin, index, 1, salary=100)
+    theirs, state = ROLES["swkeys_tag"]["indices"]
+    hiding = {"indices": [theirs | {"field_security": {"grant": ["*"], "except": ["salary"]}}, state]}
+    partial = as_user("swkeys_setup", hiding=hiding)
+    assert "field-level" in run_swkeys("setup", index, *FIELDS, status=1, **partial).stderr
+    run_swkeys("setup", index, *FIELDS, **as_user("swkeys_tag", "swkeys_setup"))
+    with swkeys_process("worker", "--concurrency", 1, **as_user(hiding=hiding)) as worker:
+        later = add(admin, index, 2, salary=200)
+        wait_until(lambda: "field-level" in worker.log, "the worker to refuse")
+    assert [source(admin, index, number) for number in (1, 2)] == [document, later]
+
+
+def test_setup_refuses_without_statistics_or_refresh(admin, as_user):
+    add(admin, "articles-unwatched", 1)
+    theirs, state = ROLES["swkeys_tag"]["indices"]
+    for missing in ("monitor", "maintenance"):
+        privileges = [privilege for privilege in theirs["privileges"] if privilege != missing]
+        user = as_user(lesser={"indices": [theirs | {"privileges": privileges}, state]})
+        assert missing in run_swkeys("setup", "articles-unwatched", *FIELDS, status=1, **user).stderr
