@@ -11,36 +11,50 @@ import pytest
 
 from swkeys.cluster.connection import Cluster
 from tests.support.commands import run_swkeys, swkeys_process
-from tests.support.elasticsearch import elasticsearch, has_rank_features, without_rank_features
+from tests.support.elasticsearch import PASSWORD, elasticsearch, has_rank_features, without_rank_features
 from tests.support.prose import article
 from tests.support.proxy import Proxy, pass_on
 from tests.support.waiting import wait_until
 
 VERSION = os.environ.get("SWKEYS_TEST_ELASTICSEARCH", "")
 PAGE = (Path(__file__).parents[2] / "docs/connecting.md").read_text()
-ROLES = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
+DOCUMENTED = json.loads(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
 FIELDS = ("--field", "title", "--field", "text")
 
 pytestmark = pytest.mark.skipif(not VERSION, reason="make test-servers runs it on Elasticsearch")
 
 
+def _roles():
+    theirs, state = DOCUMENTED["swkeys_tag"]["indices"]
+    for_setup = DOCUMENTED["swkeys_setup"]["indices"]
+    hiding = theirs | {"field_security": {"grant": ["*"], "except": ["salary"]}}
+    grants = {
+        "tagger": [theirs, state],
+        "manager": [theirs, state, *for_setup],
+        "searcher": DOCUMENTED["swkeys_search"]["indices"],
+        # In one grant: a second one on the same indices would show every field.
+        "partly_blind": [hiding | {"privileges": ["all"]}, state | {"privileges": ["all"]}],
+    }
+    for missing in ("monitor", "maintenance"):
+        grants[f"no_{missing}"] = [theirs | {"privileges": [*{*theirs["privileges"]} - {missing}]}, state]
+    return {name: {"indices": indices} for name, indices in grants.items()}
+
+
 @pytest.fixture(scope="module")
 def admin():
     rule = pass_on if has_rank_features(VERSION) else without_rank_features
-    with elasticsearch(VERSION, secured=True) as node, Proxy(node.url, rule) as proxy:
+    with elasticsearch(VERSION, roles=_roles()) as node, Proxy(node.url, rule) as proxy:
         yield Cluster(replace(node.cluster.settings, url=proxy.url))
 
 
 @pytest.fixture
 def as_user(admin, broker):
-    """The arguments that run a command with an API key that has these roles alone."""
-
-    def arguments(*names, **more_roles):
-        roles = {name: ROLES[name] for name in names} | more_roles
-        key = admin.request("POST", "/_security/api_key", {"name": "test", "role_descriptors": roles})
-        return {"cluster": admin, "broker": broker, "env": {"SWKEYS_API_KEY": key["encoded"]}}
-
-    return arguments
+    """The arguments that run a command as that user."""
+    return lambda name: {
+        "cluster": admin,
+        "broker": broker,
+        "env": {"SWKEYS_USER": name, "SWKEYS_PASSWORD": PASSWORD},
+    }
 
 
 def add(admin, index, number, **fields):
@@ -54,11 +68,7 @@ def source(admin, index, number):
 
 
 def test_the_documented_roles_are_enough(admin, as_user):
-    tag, manage, search = (
-        as_user("swkeys_tag"),
-        as_user("swkeys_tag", "swkeys_setup"),
-        as_user("swkeys_search"),
-    )
+    tag, manage, search = map(as_user, ("tagger", "manager", "searcher"))
     first = add(admin, "articles-1", 1)
     admin.request("PUT", "/articles-1/_alias/articles")
     assert "denied" in run_swkeys("setup", "articles", *FIELDS, status=1, **search).stderr
@@ -74,7 +84,7 @@ def test_the_documented_roles_are_enough(admin, as_user):
     boost = "--boost" if has_rank_features(VERSION) else "--no-boost"
     found = run_swkeys("search", "articles", first["title"], boost, "--format", "json", **search)
     assert json.loads(found.stdout)["hits"][0]["id"] == "1"
-    print(run_swkeys("reindex", "articles-1", "articles-2", "--alias", "articles", **manage).stdout)
+    run_swkeys("reindex", "articles-1", "articles-2", "--alias", "articles", **manage)
     assert list(admin.request("GET", "/_alias/articles")) == ["articles-2"]
     run_swkeys("remove", "articles", "--fields", **tag)
     assert source(admin, "articles", 1) == first
@@ -83,12 +93,10 @@ def test_the_documented_roles_are_enough(admin, as_user):
 def test_a_user_who_sees_only_some_fields_writes_nothing(admin, as_user):
     index = "articles-with-secrets"
     document = add(admin, index, 1, salary=100)
-    theirs, state = ROLES["swkeys_tag"]["indices"]
-    hiding = {"indices": [theirs | {"field_security": {"grant": ["*"], "except": ["salary"]}}, state]}
-    partial = as_user("swkeys_setup", hiding=hiding)
+    partial = as_user("partly_blind")
     assert "field-level" in run_swkeys("setup", index, *FIELDS, status=1, **partial).stderr
-    run_swkeys("setup", index, *FIELDS, **as_user("swkeys_tag", "swkeys_setup"))
-    with swkeys_process("worker", "--concurrency", 1, **as_user(hiding=hiding)) as worker:
+    run_swkeys("setup", index, *FIELDS, **as_user("manager"))
+    with swkeys_process("worker", "--concurrency", 1, **partial) as worker:
         later = add(admin, index, 2, salary=200)
         wait_until(lambda: "field-level" in worker.log, "the worker to refuse")
     assert [source(admin, index, number) for number in (1, 2)] == [document, later]
@@ -96,8 +104,6 @@ def test_a_user_who_sees_only_some_fields_writes_nothing(admin, as_user):
 
 def test_setup_refuses_without_statistics_or_refresh(admin, as_user):
     add(admin, "articles-unwatched", 1)
-    theirs, state = ROLES["swkeys_tag"]["indices"]
     for missing in ("monitor", "maintenance"):
-        privileges = [privilege for privilege in theirs["privileges"] if privilege != missing]
-        user = as_user(lesser={"indices": [theirs | {"privileges": privileges}, state]})
+        user = as_user(f"no_{missing}")
         assert missing in run_swkeys("setup", "articles-unwatched", *FIELDS, status=1, **user).stderr

@@ -1,5 +1,6 @@
 """Elastic's own test builds, fetched with Maven. They hold the server and its security, but few modules."""
 
+import json
 import shutil
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from swkeys.cli.local.packages import cache_folder, installed
 from swkeys.cli.local.servers import SHORT_RUN, SearchNode
 from swkeys.cluster.connection import Cluster, ConnectionSettings
 
-ADMIN = {"user": "admin", "password": "admin-of-a-test"}
+PASSWORD = "only-for-a-test"
 
 _MAPPER_EXTRAS = """\
 name=mapper-extras
@@ -52,20 +53,30 @@ def _home(version):
     return home
 
 
-def elasticsearch(version, *, secured=False):
-    """A node that is not started yet. If `secured`, its `cluster` signs in as `ADMIN`."""
+def elasticsearch(version, *, roles=None):
+    """A node that is not started yet.
+
+    With `roles` its security is on, and each role has a user of its name. `cluster` signs in as `admin`.
+    """
     java_home = installed("openjdk=21") / "lib" / "jvm"
     home = _home(version)
-    settings = {"xpack.security.enabled": secured}
-    if secured:  # field-level security needs a licence, and 7 gives API keys only over TLS unless asked
-        settings |= {"xpack.license.self_generated.type": "trial", "xpack.security.authc.api_key.enabled": True}
+    # Field-level security needs more than the basic licence.
+    settings = {"xpack.security.enabled": bool(roles), "xpack.license.self_generated.type": "trial"}
     node = SearchNode("Elasticsearch", home, java_home, java_options=SHORT_RUN, settings=settings)
-    if secured:
-        for name in ("users", "users_roles", "roles.yml"):
-            (node.config / name).touch()
-        add = ["useradd", ADMIN["user"], "-p", ADMIN["password"], "-r", "superuser"]
+    if roles:
+        # In files: the index that would hold users and API keys needs analysers that these builds lack.
+        users, members = node.config / "users", node.config / "users_roles"
+        users.touch()
+        members.touch()
+        (node.config / "roles.yml").write_text(
+            "".join(f"{n}:\n  {json.dumps(r)}\n" for n, r in roles.items())
+        )
+        add = ["useradd", "admin", "-p", PASSWORD, "-r", "superuser"]
         subprocess.run([home / "bin" / "elasticsearch-users", *add], env=node.environment, check=True)
-        node.cluster = Cluster(ConnectionSettings(node.url, **ADMIN))
+        hashed = users.read_text().strip().removeprefix("admin:")
+        users.write_text("".join(f"{name}:{hashed}\n" for name in ("admin", *roles)))
+        members.write_text("".join(f"{name}:{name}\n" for name in roles) + "superuser:admin\n")
+        node.cluster = Cluster(ConnectionSettings(node.url, "admin", PASSWORD))
     return node
 
 
