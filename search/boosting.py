@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from swkeys.keywords.extractor import Extractor
 
 _MOST_QUERY_TAGS = 100
+_FEWEST_WORDS, _WORDS_ADDED_PER_WORD = 8, 3
 _USUAL_SCORE_OF_A_WORD = 2.0
 # Clusters take 1,024 clauses, and each word makes one for every field.
 _MOST_EXPANSION_CLAUSES = 256
@@ -26,17 +27,17 @@ _MOST_EXPANSION_CLAUSES = 256
 class Boosting:
     """The strength of each part; 0 turns it off. `benchmarks.relevance` compares them."""
 
-    query_tags: float = 0.5
+    query_tags: float = 0.25
     """For documents tagged with a word or phrase of the query."""
-    top_tags: float = 1.0
-    """For documents that share tags with the top hits."""
+    top_tags: float = 0.0
+    """For documents that share tags with the top hits. Beside `top_words` it adds nothing."""
     top_words: float = 1.4
     """For documents whose text has the words of the top hits' tags."""
     hits: int = 8
     """How many top hits lend their tags."""
-    tags: int = 10
     words: int = 32
-    window: int = 100
+    """The most words that they add. A short query gets fewer, which is both better and quicker."""
+    window: int = 50
     """How many of each shard's best matches are reordered."""
 
     @property
@@ -63,12 +64,13 @@ def boost_clauses(index: SearchIndex, query: str, top_hits: Sequence[Json], boos
     if boosting.query_tags:
         for tag in _extractor(index.setup.options).query_terms(query)[:_MOST_QUERY_TAGS]:
             boosts[tag] += boosting.query_tags * min(1, len(telling_words(tag)) / length)
-    for tag, share in _shares(of_tags, boosting.tags):
+    words = min(boosting.words, max(_FEWEST_WORDS, _WORDS_ADDED_PER_WORD * length))
+    for tag, share in _shares(of_tags, words // 3):
         boosts[tag] += boosting.top_tags * share
     clauses = [tag_clause(index, tag, boost * best_score) for tag, boost in boosts.items() if boost]
 
     if boosting.top_words:
-        most = min(boosting.words, _MOST_EXPANSION_CLAUSES // max(1, len(index.setup.fields)))
+        most = min(words, _MOST_EXPANSION_CLAUSES // max(1, len(index.setup.fields)))
         for word, share in _shares(of_words, most):
             kind = "phrase" if UNSPACED.match(word) else "most_fields"
             clauses.append(in_text(index, word, kind, boost=round(boosting.top_words * length * share, 4)))

@@ -71,7 +71,7 @@ class SearchRequest(CheckedRequest):
 
     @model_validator(mode="after")
     def _within_depth(self) -> Self:
-        if self.page * self.size > DEEPEST_RESULT:
+        if self.page > self.last_page:
             raise InvalidRequest(
                 f"Paging ends at result {DEEPEST_RESULT:,}, which is page {self.last_page}. "
                 "Narrow the search with more keywords or filters."

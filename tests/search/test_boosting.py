@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from swkeys.search.errors import InvalidRequest
+from swkeys.search.query import query_body
+from tests.search.library import create, ids, tagged
+
+FIELDS = ["title", "text"]
+# The query, the text that it matches, and the tag that it has to reach.
+CASES = [
+    ("Solar Panels", "solar panels", "solar panel"),
+    ("cheap NODE.JS hosting", "node.js", "node.js"),
+    ("donors", "donors", "donor"),
+    ("東京の電気自動車", "電気自動車", "電気自動車"),
+]
+
+
+@pytest.fixture(scope="module")
+def rivals(module_cluster, library):
+    documents = {}
+    for _, text, tag in CASES:
+        documents[f"untagged {tag}"] = {"title": "", "text": text}
+        documents[f"weak {tag}"] = tagged("", text, {tag: 0.1})
+        documents[f"strong {tag}"] = tagged("", text, {tag: 0.9})
+    return create(module_cluster, f"{library}-rivals", documents)
+
+
+@pytest.mark.parametrize(("query", "tag"), [(query, tag) for query, _, tag in CASES])
+def test_query_words_boost_through_the_weights(search, module_cluster, rivals, query, tag):
+    expected = [f"{kind} {tag}" for kind in ("strong", "weak", "untagged")]
+    assert ids(search(query, rivals)) == expected
+    assert ids(search(query, rivals, boost=False)) == expected[::-1]
+    reply = module_cluster.request("POST", f"/{rivals}/_search", query_body(query, FIELDS))
+    assert [hit["_id"] for hit in reply["hits"]["hits"]] == expected
+
+
+def test_the_top_hits_keywords_lift_documents_on_their_topic(search, module_cluster, library):
+    documents = {
+        "car": tagged("", "A jaguar needs new tyres.", {}),
+        "cat": {"title": "", "text": "A jaguar hunts in rainforest rivers."},
+        "best": tagged("Jaguar", "The jaguar of the rainforest.", {"rainforest": 0.8}),
+        "unmatched": tagged("", "Rain in the rainforest.", {"rainforest": 0.9}),
+    }
+    name = create(module_cluster, f"{library}-topics", documents)
+    assert ids(search("jaguar", name, boost=False)) == ["best", "car", "cat"]
+    boosted = search("jaguar", name)
+    assert ids(boosted) == ["best", "cat", "car"]
+
+    def send(**arguments):
+        body = query_body("jaguar", FIELDS, **arguments)
+        return module_cluster.request("POST", f"/{name}/_search", body)["hits"]["hits"]
+
+    by_hand = send(top_hits=send(boost=False))
+    assert [(hit["_id"], hit["_score"]) for hit in by_hand] == [(hit.id, hit.score) for hit in boosted.hits]
+
+
+def test_a_chosen_keyword_orders_by_its_weight(search):
+    assert ids(search(keyword=["solar panel"])) == ["farm", "essay", "prices"]
+
+
+def test_the_query_body_follows_the_target_and_rejects_slips():
+    body = json.dumps(query_body("node.js", FIELDS, target="tags", keyword=["c++"]))
+    assert "tags.weights.node%2Ejs" in body
+    assert "swkeys" not in body
+    with pytest.raises(InvalidRequest, match="list of the text fields"):
+        query_body("x", "text")
+    with pytest.raises(InvalidRequest, match="keywords"):
+        query_body("x", FIELDS, keywords=["c++"])

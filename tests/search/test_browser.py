@@ -1,0 +1,180 @@
+import re
+import shutil
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.search.library import ESSAY, MARKUP, create
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert program, "These tests drive Chromium. Install it, so that `chromium` is on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser, site, library):
+    """Opens a page. The test fails on a script error, a blocked resource, or a request to another site."""
+    faults, pages = [], []
+
+    def open_page(path="", index=library, browser_options=None, **parameters):
+        page = browser.new_page(**browser_options or {})
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(site) or faults.append(request.url))
+        page.goto(f"{site}/{path}?{urlencode({'index': index, **parameters}, doseq=True)}")
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def shows(page, total):
+    expect(page.locator("#summary")).to_have_text(re.compile(rf"^{total} results?\s"))
+
+
+def option(page, value):
+    return page.locator(".option", has=page.get_by_text(value, exact=True))
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_search_facet_back_and_document(visit, scripts):
+    page = visit(browser_options={"java_script_enabled": scripts})
+    page.locator("#q").fill("solar turbine")
+    page.keyboard.press("Enter")
+    shows(page, 4)
+    expect(page.locator(".snippet mark", has_text="turbine")).to_be_visible()
+
+    option(page, "inverter").click()
+    shows(page, 2)
+    option(page, "home battery").click()
+    shows(page, 1)
+    page.get_by_role("link", name="Match any").click()
+    shows(page, 3)
+    page.get_by_role("link", name="Exclude farm").click()
+    shows(page, 2)
+    page.reload()
+    expect(page.locator(".chip")).to_have_text(["inverter", "home battery", "not farm"])
+
+    page.go_back()
+    shows(page, 3)
+    page.get_by_role("link", name="Remove filter inverter").click()
+    shows(page, 2)
+    expect(page.locator("#q")).to_have_value("solar turbine")
+
+    page.get_by_role("link", name="A solar home").click()
+    expect(page.locator(".graph .term").first).to_be_visible()
+    expect(page.locator("#signals")).to_contain_text("home battery")
+    expect(page.locator("#world")).to_contain_text("Random graph")
+    expect(page.locator(".related li").first).to_contain_text("Shares solar panel, inverter")
+    page.go_back()
+    shows(page, 2)
+    expect(page.locator("#q")).to_have_value("solar turbine")
+
+
+def test_typing_searches_in_place_and_makes_one_history_entry(visit):
+    page = visit()
+    page.evaluate("window.same = true")
+    page.keyboard.press("/")
+    page.keyboard.type("harb")
+    shows(page, 25)
+    page.keyboard.type("our turb")
+    shows(page, 26)
+    expect(page.get_by_role("status")).to_contain_text("26 results")
+    page.go_back()
+    shows(page, 33)
+    expect(page.locator("#q")).to_have_value("")
+    assert page.evaluate("window.same")
+
+
+def test_suggestions_and_facets_work_by_keyboard(visit):
+    page = visit()
+    page.get_by_role("combobox", name="Search the documents").press_sequentially("pan")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["solar panel3"])
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".chip")).to_have_text(["solar panel"])
+    option(page, "inverter").press("Enter")
+    shows(page, 2)
+    expect(option(page, "inverter")).to_be_focused()
+    expect(option(page, "inverter")).to_have_attribute("aria-current", "true")
+
+
+def test_more_values_search_within_them_and_paging(visit):
+    page = visit(q="harbour")
+    page.get_by_role("link", name="Show more").click()
+    expect(page.locator(".option")).to_have_count(26)
+    page.get_by_role("searchbox", name="Find a keyword").press_sequentially("ship 2")
+    expect(page.locator(".option")).to_have_count(5)
+    expect(page.locator("#within")).to_be_focused()
+    page.get_by_role("link", name="Page 3").click()
+    expect(page.locator(".hit")).to_have_count(5)
+    expect(page.get_by_role("link", name="Next")).to_have_count(0)
+
+
+def test_a_month_takes_the_place_of_its_year(visit):
+    page = visit()
+    option(page, "2024").first.click()
+    shows(page, 2)
+    option(page, "2024-06").click()
+    expect(page.locator(".chip")).to_have_text(["published: 2024-06"])
+    shows(page, 1)
+
+
+def test_no_matches_keeps_the_chosen_keywords_and_offers_a_way_on(visit):
+    page = visit(keyword=["price", "farm"])
+    expect(page.get_by_role("heading", name="No matches")).to_be_visible()
+    expect(page.locator(".option .count")).to_have_text(["0 results"] * 2)
+    page.get_by_role("link", name="Match any of the keywords").click()
+    shows(page, 2)
+
+
+def test_markup_stays_text(visit):
+    page = visit(q=f"markup {MARKUP}")
+    expect(page.locator(".hit h2").first).to_have_text(f"Markup {MARKUP}")
+    page.locator("#q").fill("<img")
+    page.get_by_role("listbox").get_by_role("option").click()
+    expect(page.locator(".chip")).to_have_text([MARKUP])
+    expect(page.locator(".snippet")).to_contain_text(MARKUP)
+    expect(page.locator("body :is(script, img[onerror])")).to_have_count(0)
+    page.locator(".hit h2 a").click()
+    expect(page.locator("h1")).to_have_text(f"Markup {MARKUP}")
+    expect(page.locator("body :is(script, img[onerror])")).to_have_count(0)
+    assert page.evaluate("window.hacked") is None
+
+
+def test_a_phone_in_dark_mode_with_japanese(visit):
+    phone = {"viewport": {"width": 340, "height": 700}, "color_scheme": "dark"}
+    page = visit(q="電気自動車", browser_options=phone)
+    expect(page.locator(".hit[lang=ja] h2 mark")).to_have_text("電気自動車")
+    expect(option(page, "東京都")).to_be_hidden()
+    page.get_by_text("Filters").click()
+    option(page, "東京都").click()
+    expect(page.locator(".chip")).to_have_text(["東京都"])
+    expect(option(page, "東京都")).to_be_visible()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(16, 20, 27)")
+    others = [("", {"keyword": MARKUP}), ("document", {"id": "essay"}), ("api", {})]
+    for shown in (page, *(visit(path, browser_options=phone, **asked) for path, asked in others)):
+        assert shown.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_an_untagged_index_shows_progress_until_its_keywords_arrive(
+    visit, module_cluster, module_swkeys, library
+):
+    name = create(module_cluster, f"{library}-new", {"1": {"title": "A solar home", "text": ESSAY}})
+    page = visit(index=name)
+    expect(page.locator("#progress")).to_contain_text("Not tagged yet. 0 of 1 documents")
+    module_swkeys("backfill", name, "--inline")
+    expect(page.locator(".tag", has_text="solar panel")).to_be_visible()
+    expect(page.locator("#progress")).to_have_count(0)
+    page.get_by_role("combobox", name="Index").select_option(library)
+    shows(page, 33)

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swkeys.search.highlight import Highlighter
+from swkeys.search.request import SearchRequest
+
+
+def highlighter(q, **more):
+    return Highlighter.of(SearchRequest(q=q, **more), "auto")
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "expected"),
+    [
+        ("study", "Studies of a studio study", ["Studies", "study"]),
+        ("the art of war", "The art of the start of wars", ["art", "wars"]),
+        ("solar panel", "Solar panels; panel", ["Solar panels", "panel"]),
+        ("node.js", "Use Node.js.", ["Node.js"]),
+        ("izmir café", "İİ İzmir CAFÉ", ["İzmir CAFÉ"]),
+        ("東京の地震", "東京で大きな地震", ["東京", "地震"]),
+        ("ai", "生成AIの rain", ["AI"]),
+    ],
+)
+def test_words_are_marked_in_any_inflection(query, text, expected):
+    assert [span.text for span in highlighter(query).spans(text) if span.match] == expected
+
+
+def test_a_chosen_keyword_is_marked_as_a_phrase():
+    spans = highlighter("", keyword=["home battery", "c++"]).spans("A battery, home batteries, C++ and C.")
+    assert [span.text for span in spans if span.match] == ["home batteries", "C++"]
+
+
+def test_the_snippet_is_the_passage_with_most_of_the_query():
+    text = (
+        "Tides turn. " + "Nothing here at all. " * 100 + "The moon pulls the tides. " + "More words. " * 100
+    )
+    snippet = "".join(span.text for span in highlighter("moon tide").snippet(text))
+    assert "The moon pulls the tides." in snippet
+    assert snippet.startswith("… Nothing") and snippet.endswith(" …") and len(snippet) < 250
+
+
+LETTERS = st.text("abs İß.+電の\n", max_size=40) | st.text(max_size=40)
+
+
+@given(query=LETTERS, text=LETTERS, partial=st.booleans())
+def test_marking_never_changes_the_text(query, text, partial):
+    spans = highlighter(query, keyword=[query], partial=partial).spans(text)
+    assert "".join(span.text for span in spans) == text

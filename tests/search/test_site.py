@@ -1,0 +1,111 @@
+import json
+import re
+import socket
+from dataclasses import asdict, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import urllib3
+
+from swkeys.cluster.connection import Cluster
+from swkeys.search.request import SearchRequest
+from tests.search.library import ESSAY, create
+
+
+def get(address, status=200, method="GET", headers=None, **parameters):
+    reply = urllib3.request(method, address, fields=parameters or None, headers=headers, retries=False)
+    assert reply.status == status, reply.data
+    return reply.json() if "json" in reply.headers["content-type"] else reply.data.decode()
+
+
+def test_the_api_the_command_and_python_agree(site, search, module_swkeys, library):
+    expected = asdict(search("solar farms", keyword=["inverter"], size=1))
+    assert get(f"{site}/api/search", index=library, q="solar farms", keyword="inverter", size=1) == expected
+    arguments = ("search", library, "solar farms", "--keyword", "inverter", "--size", 1, "--format", "json")
+    assert json.loads(module_swkeys(*arguments).stdout) == expected
+    assert expected["total"] == 2
+    assert expected["hits"][0]["keywords"][0] == {"text": "solar panel", "weight": 0.9}
+    assert expected["hits"][0]["fields"] == {"desk": ["energy"], "year": ["2024"]}
+
+
+def test_the_command_prints_plain_text_and_plain_errors(module_swkeys, module_cluster, library):
+    name = create(module_cluster, f"{library}-terminal", {"1": {"title": "Red \x1b[31m", "text": "Alert"}})
+    done = module_swkeys("search", name, "alert", "--no-boost")
+    assert "1 result\n" in done.stdout
+    assert "Red \\u001b[31m" in done.stdout
+    assert "0 of 1 documents are tagged" in done.stderr
+    assert "swkeys setup nowhere" in module_swkeys("search", "nowhere", "x", status=1).stderr
+
+
+def test_a_document_is_explained_and_related(site, library):
+    view = get(f"{site}/api/document", index=library, id="essay")
+    assert view["text"] == ESSAY
+    assert [hit["id"] for hit in view["related"]] == ["farm", "prices", "wind"]
+    assert view["related"][0]["score"] == pytest.approx(0.6 * 0.9 + 0.3 * 0.4, rel=0.01)
+    assert "home battery" in {node["term"] for node in view["explanation"]["nodes"]}
+    assert view["explanation"]["statistics"]["L"] > 1
+
+
+@pytest.mark.parametrize("path", ["", "api/search", "document", "api/document"])
+def test_fields_that_are_not_for_display_never_leave(site, library, path):
+    shown = str(get(f"{site}/{path}", index=library, id="essay", q="solar"))
+    assert "energy" in shown
+    assert "confidential" not in shown
+    assert "fingerprint" not in shown
+
+
+def test_failures_have_a_status_and_a_message(site, library):
+    assert "limit is 500" in get(f"{site}/api/search", 400, q="x" * 501)["error"]
+    assert "limit is 500" in get(site, 400, q="x" * 501)
+    assert "page" in get(f"{site}/api/search", 400, page="two")["error"]
+    assert "id" in get(f"{site}/api/document", 400)["error"]
+    assert "not set up" in get(site, 404, index="_all")
+    assert "no document gone" in get(f"{site}/document", 404, index=library, id="gone")
+    for method in ("POST", "PUT", "DELETE"):
+        assert "read-only" in get(f"{site}/api/search", 405, method)["error"]
+
+
+def test_only_known_host_names_are_answered(site):
+    assert urlsplit(site).hostname == "127.0.0.1"
+    for host in ("localhost:9", "LOCALHOST", "[::1]:8000"):
+        assert get(f"{site}/api/indices", headers={"Host": host})
+    for host in ("elsewhere.example", "localhost.example:80", ""):
+        assert "--allow-host" in get(f"{site}/api/indices", 400, headers={"Host": host})
+
+
+def test_a_port_in_use_is_reported(site, module_swkeys):
+    assert "Choose another" in module_swkeys("serve", "--port", urlsplit(site).port, status=1).stderr
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield unheard.getsockname()[1]
+
+
+def test_an_unreachable_cluster_is_its_own_state(serving, module_cluster, closed_port):
+    nowhere = replace(module_cluster.settings, url=f"http://reader:hunter2@127.0.0.1:{closed_port}")
+    with serving(Cluster(nowhere), "--allow-host", "Search.Example") as site:
+        page = get(site, 503, q="solar", headers={"Host": "search.example"})
+        assert "Can't reach" in get(f"{site}/api/search", 503)["error"]
+    assert "Cluster unreachable" in page
+    assert 'value="solar"' in page
+    assert "hunter2" not in page
+
+
+def test_the_api_is_described_without_outside_files(site):
+    described = get(f"{site}/openapi.json")
+    assert described["paths"].keys() == {"/api/search", "/api/suggest", "/api/document", "/api/indices"}
+    parameters = described["paths"]["/api/search"]["get"]["parameters"]
+    assert {p["name"] for p in parameters if p["description"]} == SearchRequest.model_fields.keys()
+    reference = get(f"{site}/api")
+    assert "/api/suggest" in reference
+    assert not re.search(r"(src|href)=\"(https?:)?//", reference + get(site))
+    get(f"{site}/docs", 404)
+
+
+def test_every_parameter_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "search.md").read_text()
+    assert [name for name in SearchRequest.model_fields if f"`{name}`" not in manual] == []
