@@ -42,17 +42,12 @@ class Node:
 def _split_urls(urls: str) -> tuple[tuple[Node, ...], str]:
     """The nodes, and the `user:password` in their URLs. Messages quote no URL: it may hold a password."""
     nodes, sign_in = [], ""
-    first, *others = urls.strip().split("://")
-    if not others:
-        raise SwkeysError(f"The cluster's URL must start with http:// or https://. {_URL_FORM}")
-    scheme = first
-    for position, piece in enumerate(others, 1):
-        # A password may hold an unescaped comma or slash, so cut at the last separator of each kind.
-        rest, _, next_scheme = piece.rpartition(",") if position < len(others) else (piece, "", "")
-        credentials, _, address = rest.strip().rpartition("@")
+    for url in re.split(r"(?i)\s*,\s*(?=https?://)", urls.strip()):
+        scheme, _, rest = url.partition("://")
+        # By hand, because people leave a slash or a # in a password unescaped.
+        credentials, _, address = rest.rpartition("@")
         sign_in = sign_in or credentials
-        nodes.append(_node(scheme.strip().lower(), address))
-        scheme = next_scheme
+        nodes.append(_node(scheme.lower(), address))
     return tuple(nodes), sign_in
 
 
