@@ -12,6 +12,7 @@ from swkeys.cli.connection_options import broker_option, cluster_options
 from swkeys.cli.extraction_options import read_text
 from swkeys.cli.output import echo, format_option, print_json
 from swkeys.cli.progress import progress_bar
+from swkeys.cli.samples import print_samples
 from swkeys.errors import SwkeysError
 
 if TYPE_CHECKING:
@@ -69,7 +70,10 @@ def command(
     """
     wanted = _query(query)
     if dry_run:
-        _preview(cluster, index, wanted, sample, output_format)
+        from swkeys.cluster.setups import load_setup
+        from swkeys.ingest.preview import preview
+
+        print_samples(preview(cluster, load_setup(cluster, index), index, wanted, sample), output_format)
         return
     from swkeys.ingest.backfill import Backfill, BackfillReport
     from swkeys.ingest.extraction import default_processes
@@ -101,26 +105,3 @@ def command(
             echo(f"{report.failed:,} could not be tagged. swkeys status gives the reasons.")
     if report.skipped:
         raise SwkeysError(f"Some indices were left out. {' '.join(report.skipped.values())}")
-
-
-def _preview(
-    cluster: "Cluster", index: str, query: dict[str, Any] | None, size: int, output_format: str
-) -> None:
-    from swkeys.ingest.preview import preview
-
-    samples = preview(cluster, index, query, size)
-    if output_format == "json":
-        shown = [
-            {
-                "index": name,
-                "id": id_,
-                "keywords": [keyword._asdict() for keyword in keywords],
-                "error": error,
-            }
-            for name, id_, keywords, error in samples
-        ]
-        print_json({"samples": shown})
-        return
-    for _, id_, keywords, error in samples:
-        echo(f"{id_}: {error or ', '.join(f'{text} ({weight:.2f})' for text, weight in keywords)}")
-    echo("Nothing was written." if samples else "No document matches. Nothing was written.")

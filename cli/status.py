@@ -64,6 +64,9 @@ def _print(status: "Status") -> None:
             of = "" if sweep.documents is None else f" of {sweep.documents:,}"
             paused = " (inline, or paused)" if sweep.paused else ""
             echo(f"{entry.index}: {sweep.purpose}, {sweep.read:,}{of} documents read{paused}")
+        untagged = entry.documents - entry.tagged - entry.failed - entry.pending_changes
+        if untagged > 0 and not (entry.sweeps or entry.problem):
+            echo(f"{entry.index}: {untagged:,} documents show no tags. To tag them: swkeys backfill")
         for failure in entry.failures:
             echo(f"{entry.index}/{failure.id}: {failure.reason}")
     for reason in status.reasons:

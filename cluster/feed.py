@@ -1,6 +1,7 @@
 """The change feed: the documents in a range of a shard's sequence numbers."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from swkeys.cluster.queries import WHOLE, all_of, require_whole
 
 MAX_SOURCE_BYTES = 32_000_000
 _MOST_SHARDS_SHRUNK = 1024
+_SPOT_CHECKS = 16
 _PAGE_BYTES, _PAGE_DOCUMENTS = 3_000_000, 1000
 
 
@@ -61,16 +63,30 @@ def read(
 ) -> Page:
     """The first `size` documents last changed in (after, upto], or fewer if they are large."""
     after, upto = span
-    wanted = all_of(between(after, upto), query)
-    hits, complete = _fetch(cluster, index, shard, wanted, min(size, index.result_window))
-    if complete:
-        return Page(hits, upto)
-    last = hits[-1].seq_no
-    if index.is_resized:  # shrinking merges shards, so documents share sequence numbers
+    size = min(size, index.result_window, _affordable(cluster, index, shard, span, size))
+    hits, last = _fetch(cluster, index, shard, all_of(between(after, upto), query), size)
+    if last is not None and index.is_resized:  # shrinking merges shards, so documents share numbers
         wanted = all_of(between(last - 1, last), query)
         sharing = listing(cluster, index, shard, wanted, min(_MOST_SHARDS_SHRUNK, index.result_window))
-        hits = [hit for hit in hits if hit.seq_no < last] + [_with_source(cluster, index, h) for h in sharing]
-    return Page(hits, last)
+        hits = [hit for hit in hits if hit.seq_no < last]
+        hits += [hit for hit in sharing if _add_source(cluster, index, hit)]
+    return Page(hits, upto if last is None else last)
+
+
+def _affordable(cluster: Cluster, index: Index, shard: int, span: tuple[int, int], size: int) -> int:
+    """A node holds a whole reply in memory, so we look at a few documents before we ask for many."""
+    if min(size, span[1] - span[0]) <= 4 * _SPOT_CHECKS:
+        return size
+    spots = [span[1] - (span[1] - span[0]) * part // _SPOT_CHECKS for part in range(_SPOT_CHECKS)]
+    hits, _ = _fetch(
+        cluster, index, shard, {"terms": {"_seq_no": spots}}, min(_SPOT_CHECKS, index.result_window)
+    )
+    return 3 * _fitting(hits) if hits else size
+
+
+def _fitting(hits: Sequence[Hit]) -> int:
+    """How many such documents make a page."""
+    return max(1, _PAGE_BYTES * len(hits) // sum(len(hit.source) or MAX_SOURCE_BYTES for hit in hits))
 
 
 def read_all(
@@ -91,7 +107,7 @@ def read_all(
 class PageSize(msgspec.Struct, frozen=True):
     """Learns how many documents make a good batch, and how many sequence numbers they spread over."""
 
-    documents: int = 50
+    documents: int = 16
     spread: float = 1.0
 
     @property
@@ -110,25 +126,25 @@ class PageSize(msgspec.Struct, frozen=True):
             spread = width / len(hits)
         if not hits:
             return PageSize(self.documents, max(1.0, spread))
-        fitting = _PAGE_BYTES * len(hits) // sum(len(hit.source) or MAX_SOURCE_BYTES for hit in hits)
-        return PageSize(
-            max(1, min(fitting, max(self.documents, len(hits) * 4), _PAGE_DOCUMENTS)), max(1.0, spread)
-        )
+        documents = min(_fitting(hits), max(self.documents, len(hits) * 8), _PAGE_DOCUMENTS)
+        return PageSize(documents, max(1.0, spread))
 
 
-def _fetch(cluster: Cluster, index: Index, shard: int, query: Any, size: int) -> tuple[list[Hit], bool]:
+def _fetch(cluster: Cluster, index: Index, shard: int, query: Any, size: int) -> tuple[list[Hit], int | None]:
+    """The hits and, if there may be more, the sequence number that they stop at."""
     try:
         hits = _search(cluster, index, shard, query, size, source=True)
-        return hits, len(hits) < size
+        return hits, hits[-1].seq_no if len(hits) == size else None
     except (ReplyTooLarge, msgspec.DecodeError):
         # Some document is huge, or is not strict JSON. One at a time, it holds up no other.
         listed = listing(cluster, index, shard, query, size)
     hits, total = [], 0
     for hit in listed:
-        hits.append(_with_source(cluster, index, hit))
+        if _add_source(cluster, index, hit):
+            hits.append(hit)
         if (total := total + len(hit.source)) > MAX_SOURCE_BYTES // 4:
-            return hits, False
-    return hits, len(hits) < size
+            return hits, hit.seq_no
+    return hits, listed[-1].seq_no if len(listed) == size else None
 
 
 def listing(cluster: Cluster, index: Index, shard: int, query: Any, size: int) -> list[Hit]:
@@ -155,18 +171,17 @@ def _search(cluster: Cluster, index: Index, shard: int, query: Any, size: int, *
     return found.hits.hits
 
 
-def _with_source(cluster: Cluster, index: Index, hit: Hit) -> Hit:
-    """If the document has changed since the hit, no write that is conditional on the hit will pass."""
-    path = path_of(index.name, "_source", hit.id)
+def _add_source(cluster: Cluster, index: Index, hit: Hit) -> bool:
+    """False if the document is gone. If it has changed, no write that is conditional on the hit will pass."""
+    path, params = path_of(index.name, "_source", hit.id), {"routing": hit.routing}
     try:
-        hit.source = msgspec.Raw(
-            cluster.send("GET", path, params={"routing": hit.routing}, limit=MAX_SOURCE_BYTES)
-        )
-    except ReplyTooLarge:
-        pass
-    except NotFound:
-        raise Unavailable(f"A document of {index.name} was deleted as it was read. Try again.") from None
-    return hit
+        with suppress(ReplyTooLarge):
+            hit.source = msgspec.Raw(cluster.send("GET", path, params=params, limit=MAX_SOURCE_BYTES))
+    except NotFound as error:
+        if error.kind != "resource_not_found_exception":
+            raise
+        return False
+    return True
 
 
 def latest_seq_nos(

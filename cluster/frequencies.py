@@ -14,6 +14,7 @@ from swkeys.cluster.term_counts import TermCounts
 # Each shard read costs the same again, so past the first few we stop once the sample is large enough.
 _LEAST_SHARDS, _MOST_SHARDS, _ENOUGH_DOCUMENTS = 5, 16, 20_000
 _WORDS_PER_REQUEST, _PHRASES_PER_REQUEST = 20_000, 100
+_MOST_INDICES = 64
 _MOST_CACHED = 200_000
 _CACHE_SECONDS = 3600
 _CACHE_GROWTH = 1.5
@@ -96,7 +97,7 @@ class ClusterFrequencies:
         shards = documents = 0
         trouble = None
         indices = resolve(self.cluster, self.setup.name).values()
-        for index in sorted(indices, key=lambda index: -int(index.setting("creation_date"))):
+        for index in sorted(indices, key=lambda index: -int(index.setting("creation_date")))[:_MOST_INDICES]:
             if shards >= (_LEAST_SHARDS if documents >= _ENOUGH_DOCUMENTS else _MOST_SHARDS):
                 break
             try:

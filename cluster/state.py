@@ -16,7 +16,7 @@ from swkeys.errors import SwkeysError
 
 FORMAT = 1
 _ATTEMPTS = 30
-_PAGE = 10_000
+MOST_LISTED = 10_000
 
 
 class Record(msgspec.Struct, kw_only=True, tag_field="kind"):
@@ -49,7 +49,7 @@ class State:
         found = self._fetch([_id(record_type, key) for key in keys])
         return [self._decoded(record_type, hit) if hit else None for hit in found]
 
-    def find(self, record_type: type[R], *queries: Mapping[str, Any], limit: int = _PAGE) -> list[R]:
+    def find(self, record_type: type[R], *queries: Mapping[str, Any], limit: int = MOST_LISTED) -> list[R]:
         hits = self._search(record_type, queries, size=limit)["hits"]
         return [self._decoded(record_type, hit) for hit in hits]
 
@@ -101,7 +101,7 @@ class State:
 
     def delete_found(self, record_type: type[Record], *queries: Mapping[str, Any]) -> None:
         self.cluster.send("POST", path_of(self.name, "_refresh"), ignore=(404,))
-        while hits := self._search(record_type, queries, size=_PAGE, _source=False)["hits"]:
+        while hits := self._search(record_type, queries, size=MOST_LISTED, _source=False)["hits"]:
             self._write([action("delete", {"_id": hit["_id"]}) for hit in hits], refresh=True)
 
     def _decoded(self, record_type: type[R], hit: Mapping[str, Any]) -> R:

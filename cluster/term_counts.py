@@ -103,9 +103,10 @@ class TermCounts:
     def of_phrases(self, phrases: Sequence[str]) -> list[float]:
         clauses = [[_match(*field, phrase) for field in self.fields.values()] for phrase in phrases]
         queries = [{"bool": {"should": any_field}} for any_field in clauses]
-        reply = self._count_each(queries, terminate_after=_MOST_SCANNED_PER_SHARD)
-        scale = self.documents / max(reply["hits"]["total"]["value"], 1) if reply["terminated_early"] else 1
-        return [found * scale for found in _bucket_counts(reply)]
+        reply = self._count_each([*queries, {"match_all": {}}], terminate_after=_MOST_SCANNED_PER_SHARD)
+        *found, scanned = _bucket_counts(reply)
+        scale = self.documents / scanned if reply.get("terminated_early") and scanned else 1
+        return [documents * scale for documents in found]
 
     def _count_each(self, queries: Sequence[dict[str, Any]], **more: Any) -> Any:
         body = {"size": 0, "track_total_hits": True, **more}

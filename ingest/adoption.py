@@ -1,5 +1,7 @@
 """Checks a concrete index, adds our mapping, and starts following it."""
 
+from itertools import chain, islice
+
 from swkeys import mappings
 from swkeys.cluster import feed
 from swkeys.cluster.checkpoints import reveal, whole_position
@@ -21,7 +23,7 @@ from swkeys.ingest.failures import Failure
 from swkeys.ingest.followed import Followed, Sweep, amend, begin_sweep, whole_sweep
 from swkeys.ingest.progress import Progress
 
-_SHARDS_SAMPLED, _DOCUMENTS_SAMPLED = 3, 50
+_SHARDS_SAMPLED, _PAGES_SAMPLED = 3, 2
 
 
 def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Source]]:
@@ -43,7 +45,7 @@ def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Sourc
     require_every_field_visible(cluster, index)
     starts = [position.checkpoints[shard] for shard in range(index.shards)]
     samples = [
-        feed.read(cluster, index, shard, (-1, upto), _DOCUMENTS_SAMPLED).hits
+        list(chain(*islice(feed.read_all(cluster, index, shard, (-1, upto)), _PAGES_SAMPLED)))
         for shard, upto in enumerate(starts[:_SHARDS_SAMPLED])
     ]
     external = any(shows_external_versions(index, hits) for hits in samples)

@@ -13,7 +13,7 @@ import msgspec
 
 from swkeys.cluster.checkpoints import visible_checkpoints
 from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
-from swkeys.cluster.indices import Index, describe, resolve
+from swkeys.cluster.indices import Index, current, describe, resolve
 from swkeys.cluster.queries import count
 from swkeys.cluster.setups import Setup, load_setup
 from swkeys.cluster.state import State
@@ -168,17 +168,21 @@ class Backfill:
     def _look_at(self, parts: list[_Part]) -> None:
         self.report.waiting_for = None
         for part in (part for part in parts if part.unfinished):
-            if not self.state.get(Followed, part.followed.identity):
+            found = part.followed.progress(self.state, part.sweep.lane)
+            if not (latest := self.state.get(Followed, part.followed.identity)):
                 raise SwkeysError(f"{part.index.name} is no longer followed: it was deleted or removed.")
-            part.progress = part.followed.progress(self.state, part.sweep.lane)
+            if part.sweep.lane not in latest.lanes():  # the same command, run twice, saw it end first
+                part.unfinished = []
+                continue
+            part.progress = found
             part.unfinished = [s for s in part.unfinished if part.progress[s].unfinished(part.sweep.span(s))]
             for shard in part.unfinished:
                 progress = part.progress[shard]
                 self.report.waiting_for = progress.error or self.report.waiting_for
                 if progress.refused_at > self._began:
                     raise SwkeysError(f"{progress.error} {_RESUME}")
-            if self.report.waiting_for and not resolve(self.cluster, part.index.name).get(part.index.name):
-                raise SwkeysError(f"{part.index.name} was deleted during the backfill.")
+            if self.report.waiting_for:
+                current(self.cluster, part.index)
 
     def _require_hope(self, stalled_seconds: float) -> None:
         if stalled_seconds > _PATIENCE_SECONDS:

@@ -40,6 +40,7 @@ class Catalog:
     setups: int = 0
     _next_try: dict[str, float] = field(default_factory=dict)
     _left: dict[str, float] = field(default_factory=dict)
+    _orphaned: dict[str, float] = field(default_factory=dict)
     _growth: dict[str, _Growth] = field(default_factory=dict)
 
     def update(self) -> None:
@@ -56,6 +57,16 @@ class Catalog:
                     i: watch for i, watch in self.watches.items() if watch.followed.setup == setup.name
                 }
         self.watches = watches
+        self._forget_orphans({setup.name for setup in setups}, records)
+
+    def _forget_orphans(self, setups: set[str], records: dict[str, Followed]) -> None:
+        """Left by a `setup` or `remove` that was interrupted."""
+        now = time.monotonic()
+        self._orphaned = {i: self._orphaned.get(i, now) for i, f in records.items() if f.setup not in setups}
+        for identity, since in self._orphaned.items():
+            if now - since > _SECONDS_AFTER_LEAVING:
+                forget(self.state, identity)
+        self._growth = {name: growth for name, growth in self._growth.items() if name in setups}
 
     def _watches_of(self, setup: Setup, records: dict[str, Followed]) -> dict[str, Watch]:
         members = {index.identity: index for index in resolve(self.state.cluster, setup.name).values()}

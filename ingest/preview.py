@@ -3,17 +3,16 @@
 from typing import Any, NamedTuple
 
 from swkeys.cluster import feed
+from swkeys.cluster.checkpoints import visible_checkpoints
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.indices import describe, resolve
 from swkeys.cluster.queries import all_of
-from swkeys.cluster.setups import load_setup
+from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
 from swkeys.cluster.tags import read_tags
 from swkeys.ingest.extraction import borrowed_extraction
 from swkeys.ingest.tagging import Tagger
 from swkeys.keywords.types import Keyword
-
-_EVERYTHING = (-1, 2**62)
 
 
 class Sample(NamedTuple):
@@ -23,19 +22,20 @@ class Sample(NamedTuple):
     error: str | None
 
 
-def preview(cluster: Cluster, name: str, query: dict[str, Any] | None, size: int) -> list[Sample]:
-    setup = load_setup(cluster, name)
+def preview(
+    cluster: Cluster, setup: Setup, name: str, query: dict[str, Any] | None, size: int
+) -> list[Sample]:
     tagger, samples = Tagger(State(cluster), setup), list[Sample]()
     for index_name in resolve(cluster, name):
         index, schema = describe(cluster, index_name)
         wanted = all_of(query, schema.filter_of(setup.name))
-        for shard in range(index.shards):
-            if len(samples) >= size:
-                return samples[:size]
-            hits = feed.read(cluster, index, shard, _EVERYTHING, size - len(samples), wanted).hits
-            with borrowed_extraction() as extraction:
-                verdicts = tagger.judge(hits, extraction, force=True)
-            for hit, _, _, tags, error in verdicts:
-                keywords = read_tags({setup.target: tags}, setup)
-                samples.append(Sample(index_name, hit.id, keywords, str(error) if error else None))
-    return samples[:size]
+        for shard, end in enumerate(visible_checkpoints(cluster, index)):
+            for hits in feed.read_all(cluster, index, shard, (-1, end), wanted):
+                with borrowed_extraction() as extraction:
+                    verdicts = tagger.judge(hits[: size - len(samples)], extraction, force=True)
+                for hit, _, _, tags, error in verdicts:
+                    keywords = read_tags({setup.target: tags}, setup)
+                    samples.append(Sample(index_name, hit.id, keywords, str(error) if error else None))
+                if len(samples) >= size:
+                    return samples
+    return samples

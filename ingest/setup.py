@@ -14,7 +14,7 @@ from swkeys.cluster.queries import count
 from swkeys.cluster.safety import Refusal
 from swkeys.cluster.setups import Setup, list_setups
 from swkeys.cluster.source import Source
-from swkeys.cluster.state import State
+from swkeys.cluster.state import MOST_LISTED, State
 from swkeys.cluster.tags import leads_to, texts_at
 from swkeys.errors import SwkeysError
 from swkeys.ingest.adoption import add_mapping, bring_up_to_date, examine, forget
@@ -23,6 +23,7 @@ from swkeys.keywords.options import Options
 
 _HOLD_STRINGS = {"text", "match_only_text", "search_as_you_type", "keyword", "wildcard", "annotated_text"}
 _LONGEST_NAME = 400
+_ENOUGH_SAMPLES = 300
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def revised(name: str, stored: Setup | None, chosen: Mapping[str, Any], **given:
     for key in given.keys() & {"fields", "display", "facets"}:
         given[key] = tuple(dict.fromkeys(filter(None, map(str.strip, given[key]))))
     setup = msgspec.structs.replace(stored or Setup(name=name, fields=()), name=name, **given)
-    if "title_field" not in given and setup.title_field not in setup.fields:
+    if "title_field" not in given and "fields" in given and setup.title_field not in setup.fields:
         setup.title_field = next((path for path in setup.fields if path.lower() == "title"), None)
     setup.title_field = setup.title_field or None
     if setup.title_field and setup.title_field not in setup.fields:
@@ -65,8 +66,8 @@ def _require_sound(setup: Setup) -> None:
             raise SwkeysError(f"--field {path} is not one field. Repeat --field for each, with no wildcards.")
 
 
-def set_up(cluster: Cluster, setup: Setup) -> SetupReport:
-    """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
+def check(cluster: Cluster, setup: Setup) -> tuple[list[Followed], list[str]]:
+    """Changes nothing. Returns a record for each index, and notes for the user."""
     state = State(cluster)
     stored = state.get(Setup, setup.name)
     if stored and stored.target != setup.target:
@@ -74,27 +75,35 @@ def set_up(cluster: Cluster, setup: Setup) -> SetupReport:
             f"{setup.name} is tagged into {stored.target}. To change that, first run: "
             f"swkeys remove {setup.name} --fields"
         )
-    names = list(resolve(cluster, setup.name))
-    if not names and "*" not in setup.name:
-        raise SwkeysError(
-            f"There is no index, alias or data stream {setup.name}. Check the name, or create it."
-        )
+    if not (names := list(resolve(cluster, setup.name))):
+        if "*" not in setup.name:
+            raise SwkeysError(f"There is no index, alias or data stream {setup.name}. Check the name.")
+        return [], [f"No index matches {setup.name} yet. Workers will take each one that does."]
+    if not stored and state.count(Followed) + len(names) > MOST_LISTED:
+        raise SwkeysError(f"That is over {MOST_LISTED:,} indices. Share them between several --state-index.")
     _require_no_overlap(cluster, setup.name, names)
-    examined = [_examine(state, setup, name, several=len(names) > 1) for name in names]
-    schemas = [describe(cluster, name)[1] for name in names]
-    notes = check_fields(setup, schemas, [source for _, sources in examined for source in sources])
-    if not names:
-        notes = [f"No index matches {setup.name} yet. Workers will take each one that does."]
+    records, samples = [], list[Source]()
     for name in names:
-        add_mapping(state, name, setup.target)
+        followed, sources = _examine(state, setup, name, several=len(names) > 1)
+        records.append(followed)
+        samples += sources if len(samples) < _ENOUGH_SAMPLES else []
+    return records, check_fields(setup, [describe(cluster, name)[1] for name in names], samples)
+
+
+def set_up(cluster: Cluster, setup: Setup) -> SetupReport:
+    """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
+    state = State(cluster)
+    fresh, notes = check(cluster, setup)
+    for followed in fresh:
+        add_mapping(state, followed.name, setup.target)
     # The records come first, or a worker would take these indices for newcomers and backfill them unasked.
-    records = [_record(state, fresh, is_repeat=stored is not None) for fresh, _ in examined]
+    records = _store(state, fresh, is_repeat=state.get(Setup, setup.name) is not None)
     state.put({setup.name: setup})
     for followed in records:
         bring_up_to_date(state, setup, followed)
-    untagged = count(cluster, setup.name, {"bool": {"must_not": setup.is_tagged}}) if names else 0
+    untagged = count(cluster, setup.name, {"bool": {"must_not": setup.is_tagged}}) if records else 0
     retagging = any(followed.swept_digest != setup.digest() for followed in records)
-    return SetupReport(setup, names, untagged, retagging, notes)
+    return SetupReport(setup, [followed.name for followed in records], untagged, retagging, notes)
 
 
 def _examine(state: State, setup: Setup, name: str, *, several: bool) -> tuple[Followed, list[Source]]:
@@ -107,14 +116,17 @@ def _examine(state: State, setup: Setup, name: str, *, several: bool) -> tuple[F
         raise Refusal(f"{refusal}{leave_out} Nothing was changed.") from None
 
 
-def _record(state: State, fresh: Followed, *, is_repeat: bool) -> Followed:
-    old = state.get(Followed, fresh.identity)
-    if old and is_repeat and old.setup == fresh.setup and not old.refusal:
-        return old
-    if old:
-        forget(state, old.identity)
-    state.put({fresh.identity: fresh})
-    return fresh
+def _store(state: State, fresh: list[Followed], *, is_repeat: bool) -> list[Followed]:
+    kept, added = [], {}
+    for new, old in zip(fresh, state.get_many(Followed, [f.identity for f in fresh]), strict=True):
+        if old and is_repeat and old.setup == new.setup and not old.refusal:
+            kept.append(old)
+            continue
+        if old:
+            forget(state, old.identity)
+        added[new.identity] = new
+    state.put(added)
+    return [*kept, *added.values()]
 
 
 def _require_no_overlap(cluster: Cluster, name: str, indices: Sequence[str]) -> None:

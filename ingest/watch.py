@@ -122,7 +122,9 @@ class Watch:
         """An owner who chose a refresh interval gets no more refreshes from us than from that."""
         gap = self.index.seconds("refresh_interval", str(_SECONDS_BETWEEN_REFRESHES))
         gap = _WHEN_REFRESH_IS_OFF if gap < 0 else min(gap, _AT_MOST)
-        if self._position and time.monotonic() - self._refreshed >= gap:
+        # A refresh would wait a minute for a missing primary, and all other indices with it.
+        whole = self._position and len(self._position.checkpoints) == self.index.shards
+        if self._position and whole and time.monotonic() - self._refreshed >= gap:
             self._refreshed = time.monotonic()
             reveal(self.state.cluster, self.index, self._position)
             self._horizons |= self._position.checkpoints

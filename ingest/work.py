@@ -107,6 +107,10 @@ class _Step:
         if self.rate and (busy_until := pace.reserve(self.state, self.job.setup, size / self.rate)):
             self._release(lambda latest: setattr(latest, "not_before", busy_until))
             return False
+        # Looked at again after the claim, since `remove` waits only for the claims that it finds.
+        if not self.state.get(Setup, self.job.setup):
+            self._release(lambda latest: None)
+            return False
         # Handed on before the work and not after, so that every free worker joins in.
         if self.job.chain >= progress.chain and self._has_more(progress):
             self.hand_on(self.job)

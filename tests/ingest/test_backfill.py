@@ -102,11 +102,11 @@ def test_it_backs_off_and_resends_only_what_was_turned_away(cluster, index, url)
         rejected = {"index": {"status": 429, "error": {"type": "rejected", "reason": "queue full"}}}
         return Reply.of({"items": [rejected] * 3 + forward(request).json()["items"]})
 
-    put(cluster, index, many(40))
+    put(cluster, index, many(14))
     setup(cluster, index)
     with Proxy(url, push_back) as proxy:
-        assert backfill(through(proxy, cluster), index).tagged == 40
-    assert sent == [40, 25, 3, 15]
+        assert backfill(through(proxy, cluster), index).tagged == 14
+    assert sent == [14, 8, 3, 6]
 
 
 def test_a_blocked_index_is_reported_and_the_others_are_done(cluster, index):

@@ -23,9 +23,11 @@ from tests.ingest.helpers import (
     tag,
     tagged_ids,
     tags,
+    through,
     wait_for_tag,
     wait_until_idle,
 )
+from tests.support.proxy import Proxy
 
 ONLY_TEXT = {"dynamic": False, "properties": {"text": {"type": "text"}}}
 
@@ -64,7 +66,7 @@ def test_poison_is_isolated_tried_a_few_times_listed_and_retried(
 
 def test_size_limits_refuse_that_document_alone(cluster, index):
     create(cluster, index, mappings={"dynamic": False})
-    megabyte = " ".join(source["text"] for source in many(6000).values())
+    megabyte = " ".join(source["text"] for source in many(6500).values())
     sources = {
         "megabyte": {"text": megabyte},
         "long": {"text": "a " * (MAX_CHARACTERS // 2) + "b"},
@@ -113,3 +115,20 @@ def test_a_text_that_can_no_longer_be_tagged_loses_its_old_tags(cluster, index):
     assert backfill(cluster, index).failed == 1
     assert get(cluster, index, "1")["_source"] == {"text": thai}
     assert list(reasons(cluster, index)) == ["1"]
+
+
+def test_large_documents_after_small_ones_are_not_asked_for_by_the_hundred(cluster, index, url):
+    replies = []
+
+    def measure(request, forward):
+        reply = forward(request)
+        replies.append(len(reply.body))
+        return reply
+
+    create(cluster, index, mappings=ONLY_TEXT)
+    put(cluster, index, many(150))
+    put(cluster, index, {f"large {n}": {"text": SOLAR, "blob": "x" * 250_000} for n in range(100)})
+    setup(cluster, index)
+    with Proxy(url, measure) as proxy:
+        assert backfill(through(proxy, cluster), index).tagged == 250
+    assert max(replies) < 12_000_000

@@ -92,3 +92,11 @@ def test_stored_state_of_format_1_opens_and_a_later_one_is_named(cluster, index)
     assert State(cluster).get(Setup, "a").options.top == 4
     with pytest.raises(SwkeysError, match="newer swkeys"):
         State(cluster).get(Setup, "b")
+
+
+def test_a_dry_run_shows_tags_and_changes_nothing(cluster, index, swkeys):
+    put(cluster, index, {"sun": {"text": SOLAR}})
+    before = describe(cluster, index)
+    assert swkeys("setup", index, "--field", "text", "--dry-run").stdout.startswith("sun: solar panel (")
+    assert describe(cluster, index) == before
+    assert not list_setups(cluster)

@@ -1,0 +1,27 @@
+"""Ingest on a real OpenSearch and Redis: `python -m benchmarks.ingest DATA_FOLDER [PART...]`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks import ingest_backfill, ingest_live
+from benchmarks.ingest_rig import warm_rig
+
+PARTS = {
+    "backfill": ingest_backfill.beside_peers,
+    "real": ingest_live.real_texts,
+    "live-50": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=30),
+    "live-500": lambda rig, data: ingest_live.delay(rig, data, 500),
+    "growth": ingest_backfill.growth,
+    "idle": lambda rig, data: ingest_live.idle(rig),
+}
+
+
+def main(data: Path, parts: Sequence[str] = ()) -> None:
+    with warm_rig(data) as rig:
+        for part in parts or PARTS:
+            PARTS[part](rig, data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,75 @@
+"""Backfill through Celery, beside the cluster's own ceiling and a plain task with yake."""
+
+import time
+from pathlib import Path
+
+from celery import Celery
+
+from benchmarks.ingest_rig import PROCESSES, Rig, cpu_seconds, made_up, peak_megabytes, texts_of, wait_for
+from swkeys.cluster.checkpoints import visible_checkpoints, whole_position
+from swkeys.cluster.indices import describe
+from swkeys.cluster.queries import count
+
+
+def _peer(rig: Rig, task: str, texts: list[str], batch: int) -> float:
+    """Documents a second."""
+    command = ("celery", "-A", "benchmarks.ingest_peers", "worker", "-c", str(PROCESSES), "-l", "info")
+    with rig.index(task, texts) as name, rig.process(*command, "--prefetch-multiplier", "1") as worker:
+        wait_for(lambda: "ready." in worker.log)
+        client, index = Celery(broker=rig.broker), describe(rig.cluster, name)[0]
+        for _ in range(PROCESSES):  # an empty range, so that imports are not timed
+            client.send_task(task, (name, 0, 10**9, 10**9 + 1))
+        wait_for(lambda: worker.log.count("succeeded") == PROCESSES)
+        started = time.monotonic()
+        for shard, end in enumerate(visible_checkpoints(rig.cluster, index)):
+            for after in range(-1, end, batch):
+                client.send_task(task, (name, shard, after, min(end, after + batch)))
+
+        def written() -> bool:
+            return sum(whole_position(rig.cluster, index).checkpoints.values()) + index.shards == 2 * len(
+                texts
+            )
+
+        wait_for(written, pause=0.2)
+        visible_checkpoints(rig.cluster, index)
+        rate = len(texts) / (time.monotonic() - started)
+        assert count(rig.cluster, name, {"exists": {"field": "swkeys.fingerprint"}}) == len(texts)
+        worker.stop()
+        return rate
+
+
+def ours(rig: Rig, label: str, texts: list[str], shards: int = 3) -> float:
+    with rig.index("ours", texts, shards) as name, rig.worker() as worker:
+        before = cpu_seconds(worker.pid), cpu_seconds(rig.cluster_pid)
+        rate = rig.backfill(name)
+        worker_ms, cluster_ms = (
+            (cpu_seconds(pid) - then) * 1000 / len(texts)
+            for pid, then in zip((worker.pid, rig.cluster_pid), before, strict=True)
+        )
+        peaks = peak_megabytes(worker.pid)
+    print(
+        f"{label}: {rate:,.0f} documents/s; CPU a document {worker_ms:.2f} ms in the worker and "
+        f"{cluster_ms:.2f} ms in the cluster; peak MB of the worker's processes {peaks}"
+    )
+    return rate
+
+
+def beside_peers(rig: Rig, data: Path) -> None:
+    for label, texts, batch, for_yake in (
+        ("100,000 abstracts", list(made_up(data, 100_000, 1000)), 1000, 3000),
+        ("2,000 papers", list(made_up(data, 2000, 50_000)), 60, 60),
+        ("243 real papers", texts_of(data, "semeval2010"), 20, 60),
+    ):
+        rate = ours(rig, label, texts)
+        ceiling = _peer(rig, "ceiling", texts, batch)
+        yake = _peer(rig, "yake", texts[:for_yake], for_yake // 30)
+        print(f"  ceiling {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}")
+        print(f"  yake {yake:,.1f}/s on the first {for_yake:,}, which we beat {rate / yake:.1f} times")
+
+
+def growth(rig: Rig, data: Path) -> None:
+    """Set these beside the 100,000 abstracts on 3 shards, and the papers."""
+    ours(rig, "10,000 abstracts", list(made_up(data, 10_000, 1000)))
+    ours(rig, "100,000 abstracts on 30 shards", list(made_up(data, 100_000, 1000)), shards=30)
+    ours(rig, "10,000 texts of 10 kB", list(made_up(data, 10_000, 10_000)))
+    ours(rig, "30 texts of 1 MB", list(made_up(data, 30, 1_000_000)))
