@@ -21,7 +21,8 @@ def command(paths: tuple[Path, ...], query: str | None, port: int, then_exit: bo
     """
     from swkeys.cli.local.tour import documents_of, tour
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
+        signal.signal(ending, signal.default_int_handler)
     try:
         with tour(documents_of(paths), query, port) as keep_watch:
             if not then_exit:

@@ -13,7 +13,8 @@ from swkeys.errors import SwkeysError
 from tests.support.waiting import wait_until
 
 PARENT = """
-import time
+import signal, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from swkeys.cli.local.servers import Redis
 with Redis() as redis:
     print(redis.port, redis.folder, flush=True)
