@@ -13,6 +13,7 @@ PARTS = {
     "live-50": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=30),
     "live-500": lambda rig, data: ingest_live.delay(rig, data, 500),
     "growth": ingest_backfill.growth,
+    "others": ingest_backfill.other_ways,
     "idle": lambda rig, data: ingest_live.idle(rig),
 }
 

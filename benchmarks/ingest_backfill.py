@@ -38,8 +38,8 @@ def _peer(rig: Rig, task: str, texts: list[str], batch: int) -> float:
         return rate
 
 
-def ours(rig: Rig, label: str, texts: list[str], shards: int = 3) -> float:
-    with rig.index("ours", texts, shards) as name, rig.worker() as worker:
+def ours(rig: Rig, label: str, texts: list[str], shards: int = 3, **chosen: object) -> float:
+    with rig.index("ours", texts, shards, **chosen) as name, rig.worker() as worker:
         before = cpu_seconds(worker.pid), cpu_seconds(rig.cluster_pid)
         rate = rig.backfill(name)
         worker_ms, cluster_ms = (
@@ -73,3 +73,26 @@ def growth(rig: Rig, data: Path) -> None:
     ours(rig, "100,000 abstracts on 30 shards", list(made_up(data, 100_000, 1000)), shards=30)
     ours(rig, "10,000 texts of 10 kB", list(made_up(data, 10_000, 10_000)))
     ours(rig, "30 texts of 1 MB", list(made_up(data, 30, 1_000_000)))
+
+
+def other_ways(rig: Rig, data: Path) -> None:
+    """Those that count whole phrases in the cluster, and the other commands, start-up included."""
+    ours(rig, "500 Japanese news articles", texts_of(data, "wikinews-ja", "text"))
+    ours(rig, "1,000 abstracts by small-world", texts_of(data, "inspec"), method="small-world")
+    texts = list(made_up(data, 50_000, 1000))
+    with rig.index("commands", texts) as name:
+        for arguments in (
+            ("reindex", name, "copy", "--alias", "alias"),
+            ("backfill", name, "--inline"),
+            ("backfill", name, "--inline"),
+            ("status",),
+            ("remove", "alias", "--fields"),
+        ):
+            started = time.monotonic()
+            with rig.process("swkeys", *arguments) as command:
+                wait_for(lambda: not command.running, pause=0.02)
+                said = next(
+                    line for line in reversed(command.log.splitlines()) if not line.startswith("Note")
+                )
+            print(f"{' '.join(arguments)}, on 50,000 abstracts: {time.monotonic() - started:.1f} s ({said})")
+    rig.cluster.request("DELETE", "/copy")

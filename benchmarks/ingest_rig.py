@@ -28,8 +28,8 @@ PROCESSES = 2
 _ENGLISH = ("semeval2010", "citeulike180", "fao30", "inspec", "kdd", "kpcrowd")
 
 
-def texts_of(data: Path, name: str) -> list[str]:
-    with (data / "keyphrase" / f"{name}.jsonl").open(encoding="utf-8") as lines:
+def texts_of(data: Path, name: str, folder: str = "keyphrase") -> list[str]:
+    with (data / folder / f"{name}.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line)["text"] for line in lines]
 
 
@@ -105,14 +105,14 @@ class Rig:
         wait_for(quiet)
 
     @contextmanager
-    def index(self, name: str, texts: Iterable[str] = (), shards: int = 3) -> Iterator[str]:
+    def index(self, name: str, texts: Iterable[str] = (), shards: int = 3, **chosen: object) -> Iterator[str]:
         """Filled, and then set up."""
         settings = {"number_of_shards": shards, "number_of_replicas": 0}
         mappings = {"properties": {"text": {"type": "text"}, "probe": {"type": "long"}}}
         self.cluster.request("PUT", path_of(name), {"settings": settings, "mappings": mappings}, timeout=300)
         self.add(name, texts)
         self.cluster.request("POST", path_of(name, "_flush"), timeout=300)
-        set_up(self.cluster, revised(name, None, {}, fields=("text",)))
+        set_up(self.cluster, revised(name, None, chosen, fields=("text",)))
         self.settle(self.cluster_pid)
         yield name
         remove(self.cluster, name, fields=False)

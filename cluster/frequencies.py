@@ -15,6 +15,7 @@ from swkeys.cluster.term_counts import TermCounts
 _LEAST_SHARDS, _MOST_SHARDS, _ENOUGH_DOCUMENTS = 5, 16, 20_000
 _WORDS_PER_REQUEST, _PHRASES_PER_REQUEST = 20_000, 100
 _MOST_INDICES = 64
+_MOST_SCANNED = 10_000
 _MOST_CACHED = 200_000
 _CACHE_SECONDS = 3600
 _CACHE_GROWTH = 1.5
@@ -50,7 +51,17 @@ class ClusterFrequencies:
         return self._look_up(words, self._words, TermCounts.of_words, _WORDS_PER_REQUEST)
 
     def of_phrases(self, phrases: Sequence[str]) -> list[float]:
-        return self._look_up(phrases, self._phrases, TermCounts.of_phrases, _PHRASES_PER_REQUEST)
+        # A phrase costs ten times a word, and many are only one.
+        words = [phrase for phrase in phrases if phrase.isascii() and phrase.isalnum()]
+        found = dict(zip(words, self.of_words(words), strict=True))
+        longer = [phrase for phrase in phrases if phrase not in found]
+        found.update(
+            zip(longer, self._look_up(longer, self._phrases, self._scan, _PHRASES_PER_REQUEST), strict=True)
+        )
+        return [found[phrase] for phrase in phrases]
+
+    def _scan(self, counts: TermCounts, phrases: Sequence[str]) -> list[float]:
+        return counts.of_phrases(phrases, math.ceil(_MOST_SCANNED * counts.documents / self._documents))
 
     def _look_up(
         self,

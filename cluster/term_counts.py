@@ -1,5 +1,6 @@
 """Counts the documents of one index that hold a word or a phrase, as its own analysers see them."""
 
+import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +14,6 @@ from swkeys.cluster.indices import describe
 from swkeys.cluster.queries import search
 
 _ROUTING_TRIES_PER_SHARD = 20
-_MOST_SCANNED_PER_SHARD = 50_000
 
 
 class _Token(msgspec.Struct, gc=False):
@@ -69,7 +69,7 @@ class TermCounts:
             self._routings_tried += 1
         self.shards = list(self._routing)[:shards]
         names = [name for name, _ in self.fields.values()]
-        reply = self._count_each([{"exists": {"field": name}} for name in names])
+        reply = self._count_each([{"exists": {"field": name}} for name in names], self.shards)
         self.documents = reply["hits"]["total"]["value"]
         self._with_field = dict(zip(names, _bucket_counts(reply), strict=False))
 
@@ -100,19 +100,23 @@ class TermCounts:
         ]
         return list(map(max, zip(*by_field, strict=True)))
 
-    def of_phrases(self, phrases: Sequence[str]) -> list[float]:
+    def of_phrases(self, phrases: Sequence[str], scanned_at_most: int) -> list[float]:
+        """The cost grows with the documents scanned, so beyond that many the counts are estimates."""
         clauses = [[_match(*field, phrase) for field in self.fields.values()] for phrase in phrases]
-        queries = [{"bool": {"should": any_field}} for any_field in clauses]
-        reply = self._count_each([*queries, {"match_all": {}}], terminate_after=_MOST_SCANNED_PER_SHARD)
+        queries = [*({"bool": {"should": any_field}} for any_field in clauses), {"match_all": {}}]
+        if self.documents <= scanned_at_most:
+            return [float(found) for found in _bucket_counts(self._count_each(queries, self.shards))[:-1]]
+        shards = self.shards[: math.ceil(len(self.shards) * scanned_at_most / self.documents)]
+        reply = self._count_each(queries, shards, terminate_after=math.ceil(scanned_at_most / len(shards)))
         *found, scanned = _bucket_counts(reply)
-        scale = self.documents / scanned if reply.get("terminated_early") and scanned else 1
-        return [documents * scale for documents in found]
+        # A phrase that the sample lacks is rarer than one it holds once, but need not be unique.
+        return [(documents or 0.5) * self.documents / max(scanned, 1) for documents in found]
 
-    def _count_each(self, queries: Sequence[dict[str, Any]], **more: Any) -> Any:
+    def _count_each(self, queries: Sequence[Any], shards: Sequence[int], **more: Any) -> Any:
         body = {"size": 0, "track_total_hits": True, **more}
         if queries:
             body["aggs"] = {"each": {"filters": {"filters": queries}}}
-        return search(self.cluster, self.index.name, body, **self.index.search_parameters(*self.shards))
+        return search(self.cluster, self.index.name, body, **self.index.search_parameters(*shards))
 
 
 def _bucket_counts(reply: Any) -> list[int]:

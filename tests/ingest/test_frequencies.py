@@ -89,3 +89,12 @@ def test_the_cache_answers_again_within_its_bound(cluster, index, url, monkeypat
         assert found.of_words([f"w{n}" for n in range(500)]) == [0] * 500
         assert found.of_words(["near"]) == [20]
         assert len(asked) == 3
+
+
+def test_phrases_in_a_large_corpus_are_estimated_from_a_part_of_it(cluster, index, monkeypatch):
+    monkeypatch.setattr(frequencies, "_MOST_SCANNED", 300)
+    create(cluster, index, shards=3)
+    put(cluster, index, documents := many(1500))
+    common, absent = of(cluster, index).of_phrases(["of the glacier", "near engine"])
+    assert common == pytest.approx(direct(documents, ["of the glacier"])[0], rel=0.3)
+    assert 1 < absent < 5
