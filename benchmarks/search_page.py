@@ -1,14 +1,14 @@
 """A full results page over HTTP, beside the bare search with one terms aggregation, on 100,000 documents."""
 
 import http.client
-import json
 import random
 import re
-import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from statistics import median, quantiles
 from urllib.parse import urlencode
 
 from benchmarks.tagged_index import create_tagged, read_jsonl, swkeys_command
@@ -34,73 +34,64 @@ def abstracts(papers: list[dict], count: int) -> Iterator[dict[str, str]]:
         yield {"id": str(number), "title": " ".join(title.split()[:10]), "text": " ".join(text)}
 
 
-def queries(data: Path) -> dict[str, list[str]]:
-    """People's own keyphrases, and questions. None is used twice, so no cache can answer one."""
-    sets = [read_jsonl(data / "keyphrase" / f"{name}.jsonl") for name in ("semeval2010", "citeulike180")]
-    phrases = sorted({key for papers in sets for paper in papers for key in paper["keywords"]})
+def keyphrases(data: Path) -> list[str]:
+    """The papers' own, as queries."""
+    phrases = sorted({key for paper in _papers(data) for key in paper["keywords"]})
     random.Random(0).shuffle(phrases)
-    questions = [query["text"] for query in read_jsonl(data / "retrieval/cranfield/queries.jsonl")]
-    return {
-        "warm-up": phrases[TIMED : TIMED + WARM_UP],
-        "keyphrases": phrases[:TIMED],
-        "questions": questions,
-    }
+    return phrases
 
 
-def compare(cluster: Cluster, port: int, asked: dict[str, list[str]]) -> None:
+def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, timed: int = TIMED) -> None:
+    """The page never sees a query twice, so the cluster's request cache can't answer for it."""
     browser = http.client.HTTPConnection(LOOPBACK, port)
+    unused, chance = iter(keyphrases(data)), random.Random(0)
 
-    def get(path: str, **parameters: str) -> bytes:
-        browser.request("GET", f"{path}?{urlencode(parameters)}")
-        reply = browser.getresponse()
-        assert reply.status == 200, reply.read()
-        return reply.read()
+    def get(path: str, name: str, **fixed: str) -> Callable[[str], None]:
+        def fetch(value: str) -> None:
+            browser.request("GET", f"{path}?{urlencode({name: value, **fixed})}")
+            reply = browser.getresponse()
+            content = reply.read()
+            assert reply.status == 200, content
 
-    def bare(q: str) -> object:
+        return fetch
+
+    def bare(q: str) -> None:
         query = {"multi_match": {"query": q, "fields": ["title", "text"], "type": "most_fields"}}
         body = {"query": query, "aggs": {"keywords": {"terms": {"field": "swkeys.terms"}}}}
-        return cluster.request("POST", f"/{INDEX}/_search", body)
+        cluster.request("POST", f"/{INDEX}/_search", body)
 
-    ways: dict[str, Callable[[str], object]] = {
-        "bare search": bare,
-        "page": lambda q: get("/", q=q),
-        "page, no boost": lambda q: get("/", q=q, boost="false"),
-    }
-    rows, chance = [], random.Random(0)
-    for kind, texts in asked.items():
-        times: dict[str, list[float]] = {way: [] for way in ways}
-        for text in texts:
-            for way in chance.sample(list(ways), len(ways)):
-                # The page's second look at doubtful counts could come from the cluster's request cache.
-                cluster.send("POST", f"/{INDEX}/_cache/clear", params={"request": True})
-                times[way].append(_milliseconds(ways[way], text))
-        if kind != "warm-up":
-            rows += [_row(f"{kind}: {way}", taken, times["bare search"]) for way, taken in times.items()]
+    def row(name: str, ways: list[Callable[[str], None]], values: Iterable[str]) -> list[object]:
+        times: dict[object, list[float]] = {way: [] for way in ways}
+        for value in values:
+            for way in chance.sample(ways, len(ways)):
+                start = time.perf_counter()
+                way(value)
+                times[way].append(1000 * (time.perf_counter() - start))
+        ours = times[ways[0]]
+        figures = [name, median(ours), quantiles(ours, n=20)[-1]]
+        if theirs := times.get(bare):
+            return [*figures, median(theirs), median(ours) / median(theirs), sum(ours) / sum(theirs)]
+        return [*figures, None, None, None]
 
-    some = asked["keyphrases"][:100]
-    hits = [hit for q in some[:20] for hit in json.loads(get("/api/search", q=q))["hits"][:3]]
-    others = {
-        "distinctive keywords": [
-            _milliseconds(lambda q: get("/", q=q, order="distinctive"), q) for q in some
-        ],
-        "no query": [_milliseconds(lambda page: get("/", page=page), str(n)) for n in range(1, 31)],
-        "suggestions": [_milliseconds(lambda q: get("/api/suggest", q=q), q[:5]) for q in some],
-        "document page": [_milliseconds(lambda i: get("/document", id=i), hit["id"]) for hit in hits],
-    }
-    rows += [_row(name, taken, []) for name, taken in others.items()]
-    print_table(["", "median ms", "mean ms", "p95 ms", "median / bare", "mean / bare"], rows)
+    page = get("/", "q")
+    questions = [query["text"] for query in read_jsonl(data / "retrieval/cranfield/queries.jsonl")]
+    row("warm-up", [page, bare], islice(unused, warm_up))
+    rows = [
+        row("page, keyphrases", [page, bare], islice(unused, timed)),
+        row("page, long questions", [page, bare], questions[:timed]),
+        row("page, keyphrases, no boost", [get("/", "q", boost="false"), bare], islice(unused, timed)),
+        row("API, keyphrases", [get("/api/search", "q"), bare], islice(unused, timed)),
+        row("page, distinctive", [get("/", "q", order="distinctive"), bare], islice(unused, timed // 3)),
+        row("suggestions", [get("/api/suggest", "q")], sorted({q[:4] for q in islice(unused, timed // 3)})),
+        row("document page", [get("/document", "id")], map(str, range(timed // 3))),
+    ]
+    print_table(["", "median ms", "p95 ms", "bare median ms", "ratio of medians", "ratio of means"], rows)
 
 
-def _milliseconds(run: Callable[[str], object], argument: str) -> float:
-    start = time.perf_counter()
-    run(argument)
-    return 1000 * (time.perf_counter() - start)
-
-
-def _row(name: str, taken: list[float], bare: list[float]) -> list[object]:
-    averages = (statistics.median, statistics.mean)
-    ratios = [average(taken) / average(bare) if bare else None for average in averages]
-    return [name, *(average(taken) for average in averages), statistics.quantiles(taken, n=20)[-1], *ratios]
+def _papers(data: Path) -> list[dict]:
+    return [
+        p for name in ("semeval2010", "citeulike180") for p in read_jsonl(data / f"keyphrase/{name}.jsonl")
+    ]
 
 
 class _Page(Process):
@@ -109,14 +100,11 @@ class _Page(Process):
 
 
 def main(data: Path) -> None:
-    papers = [
-        p for name in ("semeval2010", "citeulike180") for p in read_jsonl(data / f"keyphrase/{name}.jsonl")
-    ]
     with opensearch(heap="1g", java_options=()) as node:
-        create_tagged(node.cluster, INDEX, abstracts(papers, DOCUMENTS), shards=SHARDS)
+        create_tagged(node.cluster, INDEX, abstracts(_papers(data), DOCUMENTS), shards=SHARDS)
         port = free_port()
         with _Page("swkeys serve", swkeys_command(node.cluster, "serve", "--port", str(port))):
-            compare(node.cluster, port, queries(data))
+            compare(node.cluster, port, data)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,9 @@ def _print_text(results: "Results", first: int) -> None:
 @click.option("--order", type=click.Choice(["common", "distinctive"]), default="common", help="Of the facet.")
 @click.option("--within", default="", metavar="TEXT", help="List only keywords with a word that begins so.")
 @click.option("--values", default=10, help="Values in each facet.")
-@click.option("--show-query", is_flag=True, help="Print the query body in place of the results.")
+@click.option(
+    "--show-query", is_flag=True, help="Print the search as one query body, in place of the results."
+)
 @format_option()
 @cluster_options
 def command(show_query: bool, output_format: str, cluster: "Cluster", **asked: Any) -> None:

@@ -1,6 +1,8 @@
 """The web application: its routes, its guards, and how it reports a failure."""
 
 from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -58,12 +60,12 @@ def create_app(searcher: Searcher, allowed_hosts: Collection[str] = ()) -> FastA
     app.include_router(api_routes(searcher, documents))
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static", follow_symlink=True))
     for kind in (SwkeysError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, _report)
+        app.add_exception_handler(kind, partial(_report, searcher))
     app.add_middleware(_Guard, hosts={host.lower() for host in (*LOOPBACK, *allowed_hosts)})
     return app
 
 
-def _report(request: Request, error: Exception) -> Response:
+def _report(searcher: Searcher, request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, heading = error.status_code, error.detail
         message = "This site is read-only." if status == 405 else "There is no page at this address."
@@ -72,11 +74,14 @@ def _report(request: Request, error: Exception) -> Response:
         message = str(error)
     if "/api/" in request.url.path:
         return JSONResponse({"error": message}, status)
+    indices: list[str] = []
+    if status != 503:
+        with suppress(SwkeysError):
+            indices = searcher.catalog.names()
     given = request.query_params
-    kept = SearchRequest(
-        index=given.get("index", "") if status != 404 else "", q=given.get("q", "")[:LONGEST_QUERY]
-    )
-    return page("problem", kept, status, heading=heading, message=message)
+    index = "" if isinstance(error, Missing) and given.get("index") not in indices else given.get("index", "")
+    kept = SearchRequest(index=index, q=given.get("q", "")[:LONGEST_QUERY])
+    return page("problem", kept, status, heading=heading, message=message, indices=indices)
 
 
 class _Guard:

@@ -1,20 +1,14 @@
 """How keywords improve the order: the query's own, and those of its top hits."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from typing import TYPE_CHECKING
 
 from swkeys.cluster.tags import feature_key, read_tags
-from swkeys.keywords.options import Options
 from swkeys.search.catalog import SearchIndex
 from swkeys.search.matching import Json, in_text
 from swkeys.search.words import UNSPACED, telling_words
-
-if TYPE_CHECKING:
-    from swkeys.keywords.extractor import Extractor
 
 _MOST_QUERY_TAGS = 100
 _FEWEST_WORDS, _WORDS_ADDED_PER_WORD = 8, 3
@@ -62,7 +56,7 @@ def boost_clauses(index: SearchIndex, query: str, top_hits: Sequence[Json], boos
 
     boosts: dict[str, float] = defaultdict(float)
     if boosting.query_tags:
-        for tag in _extractor(index.setup.options).query_terms(query)[:_MOST_QUERY_TAGS]:
+        for tag in index.extractor.query_terms(query)[:_MOST_QUERY_TAGS]:
             boosts[tag] += boosting.query_tags * min(1, len(telling_words(tag)) / length)
     words = min(boosting.words, max(_FEWEST_WORDS, _WORDS_ADDED_PER_WORD * length))
     for tag, share in _shares(of_tags, words // 3):
@@ -100,11 +94,3 @@ def _shares(votes: Mapping[str, float], most: int) -> list[tuple[str, float]]:
     best = nlargest(most, votes, key=votes.__getitem__)
     total = sum(votes[text] for text in best)
     return [(text, votes[text] / total) for text in best] if total else []
-
-
-@functools.lru_cache(maxsize=64)
-def _extractor(options: Options) -> "Extractor":
-    # Loading it takes half a second, which a search without boosting need not wait for.
-    from swkeys.keywords.extractor import Extractor
-
-    return Extractor(options)

@@ -3,16 +3,22 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
 from swkeys.cluster.connection import Cluster, path_of
 from swkeys.cluster.setups import Setup, list_setups, load_setup
+from swkeys.keywords.options import Options
 from swkeys.search.errors import Missing
+
+if TYPE_CHECKING:
+    from swkeys.keywords.extractor import Extractor
 
 T = TypeVar("T")
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
+_SECONDS_REMEMBERED = 5
 _DATE_TYPES = {"date", "date_nanos"}
 
 
@@ -30,11 +36,28 @@ class SearchIndex:
     """The fields to match, under the path of the nested object that holds them, or else under ""."""
     facet_fields: Mapping[str, FacetField] = field(default_factory=dict)
 
+    @cached_property
+    def options(self) -> Options:
+        """Read once: a block list can have thousands of entries."""
+        return self.setup.options
+
+    @cached_property
+    def extractor(self) -> "Extractor":
+        return _extractor(self.options)
+
     @property
     def shown_fields(self) -> list[str]:
         """No other part of a document is ever fetched."""
         setup = self.setup
         return [*setup.fields, *setup.display, setup.terms_field, setup.weights_field]
+
+
+@lru_cache(maxsize=64)
+def _extractor(options: Options) -> "Extractor":
+    # Loading it takes half a second, which a search without boosting need not wait for.
+    from swkeys.keywords.extractor import Extractor
+
+    return Extractor(options)
 
 
 class Recent:
@@ -58,7 +81,7 @@ class Catalog:
 
     def __init__(self, cluster: Cluster, names: Sequence[str] = ()) -> None:
         self._cluster, self._names = cluster, names
-        self._recent = Recent(5)
+        self._recent = Recent(_SECONDS_REMEMBERED)
 
     def names(self) -> list[str]:
         return list(self._setups())
@@ -66,13 +89,13 @@ class Catalog:
     def get(self, name: str = "") -> SearchIndex:
         setups = self._setups()
         if not setups or (name and name not in setups):
-            setups = self._load()  # It may have been set up a moment ago.
-            self._recent = Recent(5)
+            self._recent = Recent(_SECONDS_REMEMBERED)  # It may have been set up a moment ago.
+            setups = self._setups()
         if not setups:
             raise Missing("No index is set up yet. Run: swkeys setup INDEX --field title --field text")
         if (setup := setups.get(name or next(iter(setups)))) is None:
             raise Missing(f"{name[:100]} is not set up for search. Choose one of: {', '.join(setups)}.")
-        return self._recent.get((setup.name, msgspec.json.encode(setup)), lambda: self._describe(setup))
+        return self._recent.get(("index", setup.name), lambda: self._describe(setup))
 
     def _setups(self) -> dict[str, Setup]:
         return self._recent.get("setups", self._load)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.queries import all_of
-from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.types import Explanation, TextError
 from swkeys.search.boosting import tag_clause
 from swkeys.search.catalog import SearchIndex
@@ -62,7 +61,7 @@ class Documents:
             self._frequencies[setup.name] = setup.digest(), frequencies
         # One at a time, which bounds the memory that huge documents can take.
         with self._explaining:
-            return Extractor(setup.options).explain(text_of(hit, setup), frequencies)
+            return index.extractor.explain(text_of(hit, setup), frequencies)
 
     def _related(self, index: SearchIndex, document: Hit) -> Sequence[Json]:
         """By the dot product of the two documents' keyword weights."""

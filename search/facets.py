@@ -12,8 +12,8 @@ from swkeys.search.request import SearchRequest
 from swkeys.search.results import Facet, FacetValue
 from swkeys.search.words import UNSPACED
 
-# Distinctive keywords cost a look-up each, so they come from this many best matches of each shard.
-_SAMPLE = 1000
+# Judging a keyword costs a look-up in every segment, so only this many of the commonest are judged.
+_CANDIDATES = 300
 _BEFORE_A_WORD = "(.*[ /.\\-\u3041-\u9fff])?"
 
 
@@ -44,6 +44,7 @@ class Facets:
 
     def __init__(self, index: SearchIndex, request: SearchRequest) -> None:
         self._index, self._request = index, request
+        self._candidates: list[str] = []
         filters, chosen = alternatives(index, request), chosen_values(index, request)
 
         def plan(name: str, path: str, kind: Any, values: Sequence[str]) -> _Plan:
@@ -54,6 +55,14 @@ class Facets:
             plan(name, path, "date" if is_date else "keyword", chosen.get(name, ()))
             for name, (path, is_date) in index.facet_fields.items()
         ]
+
+    def shortlist(self, search: Callable[[Json], Any]) -> None:
+        """Optional: makes distinctive keywords many times quicker, by asking for the commonest first."""
+        if self._is_distinctive(tags := self._plans[0]):
+            query = all_of(matching_query(self._index, self._request), *tags.others)
+            commonest = {"terms": self._terms(tags, _CANDIDATES) | {"shard_size": 2 * _CANDIDATES}}
+            reply = search({"size": 0, "query": query, "aggs": {"values": commonest}})
+            self._candidates = list(_counts(_buckets(reply.get("aggregations", {}))))
 
     def aggregations(self) -> Json:
         named = {}
@@ -97,14 +106,18 @@ class Facets:
             months = {"aggs": {"months": _histogram(plan.path, "month", "uuuu-MM")}} if plan.chosen else {}
             return _histogram(plan.path, "year", "uuuu") | months
         # One more than is shown tells whether there are more.
-        size = self._request.values + len(plan.chosen) + 1
-        terms: Json = {"field": plan.path, "size": size, "shard_size": 100 + 5 * size}
+        terms = self._terms(plan, self._request.values + len(plan.chosen) + 1)
+        if not self._is_distinctive(plan):
+            return {"terms": terms | {"show_term_doc_count_error": True}}
+        if self._candidates:
+            terms |= {"include": self._candidates, "shard_size": _CANDIDATES}
+        return {"significant_terms": terms | {"min_doc_count": 1}}
+
+    def _terms(self, plan: _Plan, size: int) -> Json:
+        terms: Json = {"field": plan.path, "size": size, "shard_size": 25 + 4 * size}
         if plan.kind == "tags" and self._request.within.strip():
             terms["include"] = beginning_with(self._request.within)
-        if self._is_distinctive(plan):
-            significant = {"significant_terms": terms | {"min_doc_count": 1}}
-            return {"sampler": {"shard_size": _SAMPLE}, "aggs": {"values": significant}}
-        return {"terms": terms | {"show_term_doc_count_error": True}}
+        return terms
 
     def _recount(self, plan: _Plan, values: list[str], search: Callable[[Json], Any]) -> dict[str, int]:
         query = all_of(

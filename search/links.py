@@ -1,7 +1,7 @@
 """The page's links. Each is the present search with one thing changed, so all state is in the URL."""
 
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from swkeys.search.request import MOST_FACET_VALUES, SearchRequest
 from swkeys.search.results import Hit
@@ -16,6 +16,7 @@ class Links:
         self._request = request
         state = request.model_dump(exclude={"page"})
         self._state = {name: value for name, value in state.items() if value != _DEFAULTS[name]}
+        self._unchanged = self.to(within="")
 
     def parameters(self, **changes: Any) -> list[tuple[str, str]]:
         """Without defaults, and back on the first page unless `page` is among the changes."""
@@ -31,6 +32,8 @@ class Links:
 
     def keyword(self, tag: str) -> str:
         chosen, excluded = self._request.keyword, self._request.exclude
+        if tag not in chosen and tag not in excluded:  # A page has over a hundred of these.
+            return f"{self._unchanged}&keyword={quote_plus(tag)}"
         return self.to(keyword=_toggled(chosen, tag), exclude=_without(excluded, tag), within="")
 
     def exclude(self, tag: str) -> str:

@@ -48,28 +48,28 @@ def page_routes(searcher: Searcher, documents: Documents) -> APIRouter:
 
     @routes.api_route("/", methods=["GET", "HEAD"])
     def search(request: Annotated[SearchRequest, Query()]) -> HTMLResponse:
-        setup = searcher.catalog.get(request.index).setup
-        request = request.model_copy(update={"index": setup.name})
+        index = searcher.catalog.get(request.index)
+        request = request.model_copy(update={"index": index.setup.name})
         return page(
             "search",
             request,
             results=searcher.search(request),
-            coverage=searcher.coverage(setup.name),
+            coverage=searcher.coverage(index.setup.name),
             indices=searcher.catalog.names(),
-            highlighter=Highlighter.of(request, setup.options.language),
+            highlighter=Highlighter.of(request, index.options.language),
         )
 
     @routes.get("/document")
     def document(request: Annotated[DocumentRequest, Query()]) -> HTMLResponse:
-        setup = searcher.catalog.get(request.index).setup
+        index = searcher.catalog.get(request.index)
         view = documents.view(request)
         tags = {tag.text for tag in view.document.keywords}
         return page(
             "document",
-            SearchRequest(index=setup.name),
+            SearchRequest(index=index.setup.name),
             view=view,
             tags=tags,
-            text=Highlighter(tags, setup.options.language).spans(view.text),
+            text=Highlighter(tags, index.options.language).spans(view.text),
             graph=Markup(graph_svg(view.explanation)) if view.explanation else "",
             indices=searcher.catalog.names(),
         )

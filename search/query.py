@@ -36,30 +36,33 @@ def query_body(
             f"Unknown {sorted(unknown)}. Choose from: {', '.join(SearchRequest.model_fields)}."
         )
     setup = Setup(name="", fields=tuple(fields), target=target, extraction=(options or Options()).to_dict())
-    body = search_body(SearchIndex(setup, {"": fields}), SearchRequest(q=q, **request), top_hits)
-    # What to fetch is the caller's choice.
-    del body["_source"]
+    index, asked = SearchIndex(setup, {"": fields}), SearchRequest(q=q, **request)
+    body = whole_body(counts_body(index, asked), hits_body(index, asked, top_hits, DEFAULT_BOOSTING))
+    del body["_source"]  # What to fetch is the caller's choice.
     return body
 
 
-def search_body(
-    index: SearchIndex,
-    request: SearchRequest,
-    top_hits: Sequence[Json] = (),
-    boosting: Boosting = DEFAULT_BOOSTING,
+def whole_body(counts: Json, hits: Json) -> Json:
+    return counts | hits | {"track_total_hits": True}
+
+
+def counts_body(index: SearchIndex, request: SearchRequest, facets: Facets | None = None) -> Json:
+    """The total and the facets."""
+    aggregations = (facets or Facets(index, request)).aggregations()
+    return _matching(index, request) | {"size": 0, "track_total_hits": True, "aggs": aggregations}
+
+
+def hits_body(
+    index: SearchIndex, request: SearchRequest, top_hits: Sequence[Json], boosting: Boosting
 ) -> Json:
-    body: Json = {
-        "query": matching_query(index, request),
+    body = _matching(index, request) | {
         "from": (request.page - 1) * request.size,
         "size": request.size,
-        "track_total_hits": True,
+        "track_total_hits": False,
         "_source": index.shown_fields,
-        "aggs": Facets(index, request).aggregations(),
     }
-    if filters := alternatives(index, request):
-        body["post_filter"] = all_of(*filters.values())
     if _boosts_words(request):
-        # A rescore, as scoring every match with some fifty more clauses takes several times as long.
+        # A rescore, as scoring every match with dozens more clauses takes several times as long.
         if clauses := boost_clauses(index, request.q, top_hits[: boosting.hits], boosting):
             rescoring = {"rescore_query": {"bool": {"should": clauses}}}
             body["rescore"] = {"window_size": boosting.window, "query": rescoring}
@@ -73,14 +76,18 @@ def top_hits_body(index: SearchIndex, request: SearchRequest, boosting: Boosting
     """The quick search whose hits expand the real one, if that is to be expanded."""
     if not (_boosts_words(request) and boosting.expands):
         return None
-    filters = list(alternatives(index, request).values())
-    query = matching_query(index, request)
-    return {
-        "query": {"bool": {"must": query, "filter": filters}} if filters else query,
+    return _matching(index, request) | {
         "size": boosting.hits,
         "track_total_hits": False,
         "_source": [index.setup.terms_field, index.setup.weights_field],
     }
+
+
+def _matching(index: SearchIndex, request: SearchRequest) -> Json:
+    body = {"query": matching_query(index, request)}
+    if filters := alternatives(index, request):
+        body["post_filter"] = all_of(*filters.values())
+    return body
 
 
 def _boosts_words(request: SearchRequest) -> bool:

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
 
-from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
 from swkeys.cluster.queries import WHOLE
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting
 from swkeys.search.catalog import Catalog, Recent, SearchIndex
@@ -15,9 +18,11 @@ from swkeys.search.facets import Facets
 from swkeys.search.highlight import Highlighter
 from swkeys.search.hits import shown_hit
 from swkeys.search.matching import Json
-from swkeys.search.query import search_body, top_hits_body
+from swkeys.search.query import counts_body, hits_body, top_hits_body, whole_body
 from swkeys.search.request import SearchRequest, SuggestRequest
-from swkeys.search.results import Coverage, FacetValue, Results
+from swkeys.search.results import Coverage, Facet, FacetValue, Results
+
+_MOST_AT_ONCE = 20
 
 
 class Searcher:
@@ -28,30 +33,31 @@ class Searcher:
     ) -> None:
         self.cluster, self.catalog, self._boosting = cluster, Catalog(cluster, indices), boosting
         self._coverage = Recent(2)
+        self._counters = ThreadPoolExecutor(_MOST_AT_ONCE)
 
     def search(self, request: SearchRequest) -> Results:
+        """Sends `query_body` in two halves, side by side.
+
+        Counting needs no scores, and the cluster caches it for the next page. Ranking needs no counts,
+        so it can skip most matches.
+        """
         index = self.catalog.get(request.index)
-        reply = self.ask(index, self.query_body(request))
-        highlighter = Highlighter.of(request, index.setup.options.language)
-        return Results(
-            total=reply["hits"]["total"]["value"],
-            hits=[shown_hit(hit, index.setup, highlighter) for hit in reply["hits"]["hits"]],
-            facets=Facets(index, request).read(reply.get("aggregations", {}), lambda b: self.ask(index, b)),
-        )
+        counting = self._counters.submit(self._count, index, request)
+        found = self.ask(index, self._hits_body(index, request))["hits"]["hits"] if request.size else []
+        highlighter = Highlighter.of(request, index.options.language)
+        hits = [shown_hit(hit, index.setup, highlighter) for hit in found]
+        total, facets = counting.result()
+        return Results(total, hits, facets)
 
     def query_body(self, request: SearchRequest) -> Json:
-        """What `search` sends. To expand a boosted query, this first asks the cluster for its top hits."""
+        """The whole search as one body. To expand the query, this first asks the cluster for its top hits."""
         index = self.catalog.get(request.index)
-        first = top_hits_body(index, request, self._boosting)
-        top_hits = self.ask(index, first)["hits"]["hits"] if first else []
-        return search_body(index, request, top_hits, self._boosting)
+        return whole_body(counts_body(index, request), self._hits_body(index, request))
 
     def suggest(self, request: SuggestRequest) -> list[FacetValue]:
-        index = self.catalog.get(request.index)
-        keywords_only = SearchIndex(index.setup, index.text_fields)
-        facets = Facets(keywords_only, SearchRequest(within=request.q, values=request.size))
-        reply = self.ask(index, {"size": 0, "aggs": facets.aggregations()})
-        return facets.read(reply.get("aggregations", {}), lambda body: self.ask(index, body))[0].values
+        keywords_only = replace(self.catalog.get(request.index), facet_fields={})
+        _, [keywords] = self._count(keywords_only, SearchRequest(within=request.q, values=request.size))
+        return keywords.values
 
     def coverage(self, name: str = "") -> Coverage:
         def count() -> Coverage:
@@ -59,7 +65,9 @@ class Searcher:
                 index = self.catalog.get(name)
                 tagged = {"tagged": {"filter": index.setup.is_tagged}}
                 reply = self.ask(index, {"size": 0, "track_total_hits": True, "aggs": tagged})
-            except NotFound:
+            except ClusterError as error:  # One deleted or closed index must not hide the others.
+                if error.kind not in ("index_not_found_exception", "index_closed_exception"):
+                    raise
                 return Coverage(name, 0, 0)
             documents = reply["hits"]["total"]["value"]
             return Coverage(
@@ -92,3 +100,14 @@ class Searcher:
                 f"Some shards of {index.setup.name} did not answer. Check the cluster's health."
             )
         return answer
+
+    def _hits_body(self, index: SearchIndex, request: SearchRequest) -> Json:
+        first = top_hits_body(index, request, self._boosting)
+        top_hits = self.ask(index, first)["hits"]["hits"] if first else []
+        return hits_body(index, request, top_hits, self._boosting)
+
+    def _count(self, index: SearchIndex, request: SearchRequest) -> tuple[int, list[Facet]]:
+        facets, ask = Facets(index, request), partial(self.ask, index)
+        facets.shortlist(ask)
+        reply = ask(counts_body(index, request, facets))
+        return reply["hits"]["total"]["value"], facets.read(reply.get("aggregations", {}), ask)

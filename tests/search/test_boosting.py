@@ -1,9 +1,13 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from swkeys.search.errors import InvalidRequest
 from swkeys.search.query import query_body
+from swkeys.search.request import SearchRequest
+from swkeys.search.searcher import Searcher
 from tests.search.library import create, ids, tagged
 
 FIELDS = ["title", "text"]
@@ -67,3 +71,22 @@ def test_the_query_body_follows_the_target_and_rejects_slips():
         query_body("x", "text")
     with pytest.raises(InvalidRequest, match="keywords"):
         query_body("x", FIELDS, keywords=["c++"])
+
+
+def test_the_manuals_raw_queries_work(module_cluster, library):
+    manual = (Path(__file__).parents[2] / "docs" / "queries.md").read_text()
+    facet, boost = (
+        module_cluster.request("POST", f"/{library}/_search", body.encode())
+        for body in re.findall(r"```json\n(.*?)```", manual, re.DOTALL)
+    )
+    assert facet["aggregations"]["keywords"]["buckets"][0]["doc_count"] == 2
+    assert boost["hits"]["hits"][0]["_id"] == "farm"
+
+
+def test_one_body_gives_what_the_searcher_gives(module_cluster, library):
+    request = SearchRequest(index=library, q="solar", keyword=["farm", "price"], match="any")
+    searcher = Searcher(module_cluster)
+    reply = module_cluster.request("POST", f"/{library}/_search", searcher.query_body(request))
+    assert [hit["_id"] for hit in reply["hits"]["hits"]] == ids(searcher.search(request))
+    assert reply["hits"]["total"]["value"] == 2
+    assert reply["aggregations"]["keywords"]["buckets"][0]["doc_count"] == 3

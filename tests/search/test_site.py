@@ -66,6 +66,13 @@ def test_failures_have_a_status_and_a_message(site, library):
         assert "read-only" in get(f"{site}/api/search", 405, method)["error"]
 
 
+def test_a_deleted_index_leaves_the_others_within_reach(site, module_cluster, library):
+    name = create(module_cluster, f"{library}-deleted", {})
+    module_cluster.request("DELETE", f"/{name}")
+    assert f'href="./?index={library}"' in get(site, 404, index=name)
+    assert {"index": name, "documents": 0, "tagged": 0} in get(f"{site}/api/indices")
+
+
 def test_only_known_host_names_are_answered(site):
     assert urlsplit(site).hostname == "127.0.0.1"
     for host in ("localhost:9", "LOCALHOST", "[::1]:8000"):
