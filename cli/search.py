@@ -63,6 +63,6 @@ def command(show_query: bool, output_format: str, cluster: "Cluster", **asked: A
         if (coverage := searcher.coverage(request.index)).is_behind:
             echo(
                 f"Only {coverage.tagged:,} of {coverage.documents:,} documents are tagged yet. "
-                "See swkeys status.",
+                f"See swkeys status, or run: swkeys backfill {request.index}",
                 err=True,
             )

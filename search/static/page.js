@@ -159,4 +159,5 @@ function fitFacets() {
 }
 narrow.addEventListener("change", fitFacets);
 fitFacets();
+document.querySelectorAll(".graph").forEach((graph) => (graph.scrollLeft = (graph.scrollWidth - graph.clientWidth) / 2));
 followTagging();
