@@ -13,7 +13,7 @@ from swkeys.keywords.options import LANGUAGES, LINKS, METHODS, Options
 _DEFAULTS = Options()
 
 
-def read_text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -25,13 +25,13 @@ def read_text(path: Path) -> str:
 def _entries(values: Iterable[str]) -> tuple[str, ...]:
     """Each value is an entry, or `@FILE` with one entry a line."""
     lines = [
-        read_text(Path(value[1:])).splitlines() if value.startswith("@") else [value] for value in values
+        _read_text(Path(value[1:])).splitlines() if value.startswith("@") else [value] for value in values
     ]
-    return tuple(entry for group in lines for line in group if (entry := line.strip()))
+    return tuple(entry for group in lines for line in group if (entry := " ".join(line.split())))
 
 
 def _synonyms(values: Iterable[str]) -> dict[str, str]:
-    tags = {}
+    tags: dict[str, str] = {}
     for entry in _entries(values):
         variants, _, tag = entry.partition("=>")
         if not variants.strip() or not tag.strip():
@@ -62,10 +62,17 @@ def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
 
     So `Options(**chosen)` starts from the defaults, and `replace(stored, **chosen)` from stored settings.
     """
+    return _with_options(command, list(_SCALARS))
 
+
+def extraction_options_but_method(command: Callable[..., None]) -> Callable[..., None]:
+    return _with_options(command, [name for name in _SCALARS if name != "method"])
+
+
+def _with_options(command: Callable[..., None], scalars: list[str]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_chosen(**arguments: Any) -> None:
-        chosen = {name: value for name in _SCALARS if (value := arguments.pop(name)) is not None}
+        chosen = {name: value for name in scalars if (value := arguments.pop(name)) is not None}
         chosen |= {
             name: read(given) for name, (_, read, _) in _LISTS.items() if (given := arguments.pop(name))
         }
@@ -76,6 +83,7 @@ def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
             f"--{name.replace('_', '-')}", type=kind, help=f"{text}  [default: {getattr(_DEFAULTS, name)}]"
         )
         for name, (kind, text) in _SCALARS.items()
+        if name in scalars
     ] + [
         click.option(flag, name, multiple=True, metavar="TEXT|@FILE", help=f"{text} Repeatable; '' for none.")
         for name, (flag, _, text) in _LISTS.items()

@@ -11,14 +11,17 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import caching
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
+
+# numba's type stubs lack the options and internals used here.
+numba: Any = import_module("numba")
+caching: Any = import_module("numba.core.caching")
+trailing_zeros: Any = import_module("numba.cpython.unsafe.numbers").trailing_zeros
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])

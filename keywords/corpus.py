@@ -43,10 +43,11 @@ class AskedCounts:
 
 
 class _Tally:
-    """Counts of 64-bit keys. Additions wait until they outweigh the table, so merging stays linear overall."""
+    """Counts of 64-bit keys. Additions wait until they outweigh the table, so merging stays cheap."""
 
     def __init__(self) -> None:
-        self._keys, self._counts = [np.zeros(0, np.uint64)], [np.zeros(0)]
+        self._keys: list[Array] = [np.zeros(0, np.uint64)]
+        self._counts: list[Array] = [np.zeros(0)]
         self._waiting = 0
 
     def add(self, keys: Array, counts: Array) -> None:

@@ -39,10 +39,10 @@ def match_key(phrase: str) -> str:
 
 
 class GoldDocument:
-    def __init__(self, text: str, keys: Sequence[Sequence[str]]) -> None:
-        """Each of `keys` is the accepted forms of one gold key. Keys that the text lacks count too."""
+    def __init__(self, text: str, keys: Sequence[str | Sequence[str]]) -> None:
+        """A key is a phrase, or its accepted forms. Keys that the text lacks count too."""
         self._text = text
-        self.keys = {frozenset(map(match_key, forms)) for forms in keys}
+        self.keys = {frozenset(map(match_key, [key] if isinstance(key, str) else key)) for key in keys}
         self.accepted = frozenset[str]().union(*self.keys)
 
     def hits(self, keywords: Sequence[str]) -> int:

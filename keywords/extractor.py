@@ -56,7 +56,7 @@ class Extractor:
     def extract_many(
         self, documents: Iterable[Document | str], frequencies: Frequencies | Corpus | None = None
     ) -> list[list[Keyword] | TextError]:
-        """For each document its keywords, or why it has none. With no `frequencies`, df comes from `documents`."""
+        """Each document's keywords, or why it has none. With no `frequencies`, df is from `documents`."""
         results: dict[int, list[Keyword] | TextError] = {}
         groups: Iterable[_Group] = self._read(documents, results)
         if frequencies is None:

@@ -24,7 +24,11 @@ class Keyword(NamedTuple):
 
 
 class TextError(SwkeysError):
-    """One document that can't be tagged: too long, or in a language that can't be segmented."""
+    """One document that can't be tagged: too long, in need of an extra, or in another language."""
+
+
+class UnsupportedLanguageError(TextError):
+    """A document in a language that swkeys can't split into terms."""
 
 
 class Frequencies(Protocol):

@@ -13,8 +13,8 @@ from swkeys.keywords.evaluation import GoldDocument, match_key
 from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.options import Options
 from swkeys.keywords.ranking import blend
+from swkeys.keywords.ranking.model import Model
 from swkeys.keywords.ranking.signals import Described
-from swkeys.keywords.ranking.trees import Trees
 from swkeys.keywords.text.cleaning import clean
 from swkeys.keywords.text.spelling import tags
 
@@ -37,8 +37,8 @@ class LabelledSet:
     is_gold: Array
     document_of: Array
 
-    def f1_by_document(self, trees: Trees) -> Array:
-        ranked = blend.select(self.described, blend.probabilities(self.described, trees), TOP)
+    def f1_by_document(self, model: Model) -> Array:
+        ranked = blend.select(self.described, blend.probabilities(self.described, model), TOP)
         chosen = [self.tags[place] for place in ranked.places]
         return 100 * np.array(
             [
@@ -50,10 +50,7 @@ class LabelledSet:
 
 def read_set(data: Path, name: str, language: str) -> LabelledSet:
     rows = [json.loads(line) for line in (data / "keyphrase" / f"{name}.jsonl").read_bytes().splitlines()]
-    gold = [
-        GoldDocument(row["text"], row.get("keyword_variants") or [[key] for key in row["keywords"]])
-        for row in rows
-    ]
+    gold = [GoldDocument(row["text"], row.get("keyword_variants") or row["keywords"]) for row in rows]
     found = Extractor(Options())._find_terms(language, [clean(row["text"]) for row in rows])
     corpus = Corpus()
     corpus.add(found, by_term=language == "ja")

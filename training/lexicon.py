@@ -11,6 +11,7 @@ from swkeys.keywords.compiled import Array, spread
 from swkeys.keywords.text.characters import hashes_of
 from swkeys.keywords.text.lexicon import ENTRY, PLURAL_RULES, smart_stop_words
 from swkeys.keywords.text.records import (
+    GIVEN_NAME,
     LINKING,
     MODIFIER,
     NAME,
@@ -21,6 +22,7 @@ from swkeys.keywords.text.records import (
     STOP,
     STOP_UNLESS_CAPITAL,
     SURE_PLURAL,
+    TITLE,
     VAGUE,
     VERB,
 )
@@ -28,6 +30,7 @@ from swkeys.keywords.text.tagger import ROLES
 from training import word_lists
 
 _COMMONEST = 70_000
+_COMMONEST_JAPANESE = 25_000
 _PARTS_OF_SPEECH = {"noun": NOUN, "verb": VERB, "adj": MODIFIER, "adv": OTHER}
 _VERB_ENDINGS = (
     ("s", ""),
@@ -41,9 +44,12 @@ _VERB_ENDINGS = (
 )
 
 
-def _short_hashes(texts: list[str]) -> Array:
-    with np.errstate(over="ignore"):
-        return np.array([spread.py_func(full) for full in hashes_of(texts)], np.uint32)
+def spread_keys(keys: Array) -> Array:
+    return spread.py_func(keys).astype(np.uint32)
+
+
+def short_hashes(texts: list[str]) -> Array:
+    return spread_keys(hashes_of(texts))
 
 
 class WordNet:
@@ -80,16 +86,20 @@ class WordNet:
 
 def _singulars(word: str) -> Iterator[tuple[int, str]]:
     for rule, (plural, singular) in enumerate(PLURAL_RULES):
-        if rule and word.endswith(plural) and len(stem := word.removesuffix(plural) + singular) > 2:
-            if plural != "es" or singular or re.search("(s|x|z|ch|sh|o)$", stem):
-                yield rule, stem
+        stem = word.removesuffix(plural) + singular
+        is_possible = (plural, singular) != ("es", "") or re.search("(s|x|z|ch|sh|o)$", stem)
+        if rule and word.endswith(plural) and len(stem) > 2 and is_possible:
+            yield rule, stem
 
 
 class LexiconBuilder:
-    def __init__(self, wordnet: WordNet) -> None:
+    def __init__(self, corpora: Path) -> None:
         import wordfreq
 
-        self._wordnet = wordnet
+        self._wordnet = wordnet = WordNet(corpora / "wordnet")
+        self._given_names = {
+            name.lower() for path in corpora.glob("names/*male.txt") for name in path.read_text().split()
+        }
         frequencies = wordfreq.get_frequency_dict("en", "large")
         self._zipf = {word: 10 * (9 + np.log10(share)) for word, share in frequencies.items()}
         self._stop = smart_stop_words() - {*word_lists.CONTENT.split()} | {*word_lists.STOP.split()}
@@ -98,8 +108,12 @@ class LexiconBuilder:
             word for role in (NOUN, MODIFIER) for word in wordnet.lemmas[role] if self._zipf.get(word, 0) > 14
         }
         self._known = {word for word in known if word.isalpha() and word.isascii()} | self._stop
-        self.words = sorted(self._known | {"US", "IT", "WHO"})
-        self._hashes = _short_hashes(self.words)
+        japanese = [word for word in wordfreq.top_n_list("ja", _COMMONEST_JAPANESE) if min(word) > "ゟ"]
+        self._zipf |= {
+            word: 10 * (9 + np.log10(wordfreq.get_frequency_dict("ja")[word])) for word in japanese
+        }
+        self.words = sorted({*self._known, *japanese, "US", "IT", "WHO"})
+        self._hashes = short_hashes(self.words)
         self._plurals = [self._plural(word) for word in self.words]
 
     def _plural(self, word: str) -> tuple[int, str, int]:
@@ -112,7 +126,7 @@ class LexiconBuilder:
         is_lemma = word in nouns
         for rule, singular in options:
             is_regular = rule <= 3 or PLURAL_RULES[rule][0] == "men"
-            # "glasses" and "operations" are lemmas too; "lens" and "physics" are commoner than what they seem to inflect.
+            # "operations" is a lemma too; but "lens" is far commoner than what it seems to inflect.
             is_own_word = is_lemma and self._zipf.get(singular, 0) < self._zipf.get(word, 0) - 7
             if (is_regular or (singular == irregular and not (is_lemma and rule < 9))) and not is_own_word:
                 if singular in nouns:
@@ -133,6 +147,7 @@ class LexiconBuilder:
         """`counts` says how often the teacher gave each word each role."""
         entries = np.zeros(len(self.words), ENTRY)
         vague, capital_only = {*word_lists.VAGUE.split()}, {*word_lists.STOP_UNLESS_CAPITAL.split()}
+        titles = {*word_lists.TITLES.split()}
         for row, (word, (rule, singular, traits)) in enumerate(zip(self.words, self._plurals, strict=True)):
             prior = self._wordnet.roles(word)
             prior[NOUN] += bool(rule)
@@ -140,7 +155,14 @@ class LexiconBuilder:
             shares = seen / max(seen.sum(), 1)
             usage = np.searchsorted([0.03, 0.2, 0.75], shares) @ 4 ** np.arange(ROLES)
             is_common_word = prior[[NOUN, MODIFIER, VERB, OTHER]].any()
+            if (
+                traits & PROPER_PLURAL
+                and (uses := counts.get(singular)) is not None
+                and uses[NOUN] > 10 * uses[NAME]
+            ):
+                traits ^= PROPER_PLURAL  # WordNet has a Job, but the word is mostly a common noun
             traits |= NAME_LIKE * bool(shares[NAME] > 0.85 or not is_common_word)
+            traits |= TITLE * (word in titles) | GIVEN_NAME * (word in self._given_names)
             traits |= VAGUE * (singular in vague) | LINKING * (word == "of")
             traits |= STOP_UNLESS_CAPITAL if word in capital_only else STOP * (word in self._stop)
             entries[row] = (self._hashes[row], usage, round(self._zipf.get(word, 40) / 2) * 2, traits, rule)
@@ -159,7 +181,7 @@ class LexiconBuilder:
             "".join(singular_of.get(word, word) for word in name.split("_")).replace("-", "")
             for name in names
         }
-        return np.unique(_short_hashes(sorted(keys)))
+        return np.unique(short_hashes(sorted(keys)))
 
 
 def save_lexicon(path: Path, entries: Array, fixed_plurals: Array) -> None:

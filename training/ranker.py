@@ -1,87 +1,174 @@
-"""Fits the default ranking's trees, and scores them on documents that they were not fitted to."""
+"""Fits the default ranking's model to some documents of the labelled sets, and scores it on the others."""
 
 import json
 import tempfile
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.ranking.model import Model
+from swkeys.keywords.ranking.priors import Priors, add_priors
 from swkeys.keywords.ranking.signals import SIGNAL_NAMES
-from swkeys.keywords.ranking.trees import Trees
+from swkeys.keywords.ranking.trees import Trees, log_odds
 from training.labelled import LabelledSet
+from training.priors import PriorLearner
+
+_DEPTH = 5
+_SETTINGS = {
+    "depth": _DEPTH,
+    "iterations": 200,
+    "learning_rate": 0.12,
+    "border_count": 32,
+    "l2_leaf_reg": 30,
+    "rsm": 0.5,
+    "leaf_estimation_iterations": 1,
+    "model_shrink_rate": 0,
+    "thread_count": 1,
+    "verbose": False,
+    "allow_writing_files": False,
+}
+
+# More of these never lowers a score, and more of those never raises it. That holds on unseen sets too.
+_RISING = (
+    "frequency", "relative_frequency", "spread", "in_title", "early_frequency", "in_headings",
+    "whole_frequency", "whole_share", "ends_share", "nouniness", "set_off", "defines_acronym",
+    "idf", "tf_idf", "word_weight",
+    "least_word_weight", "title_words", "word_prior", "phrase_prior", "pagerank", "contribution",
+)  # fmt: skip
+_FALLING = ("first_position", "relative_position", "promise_rank")
+
+# Log odds for passing each border. The trees start from these and, being monotone, can't undo them.
+_FLOORS = {
+    "frequency": {1.5: 0.7, 2.5: 0.3, 4.5: 0.2},
+    "in_title": {0.5: 0.3},
+    "idf": {0.5: 0.2, 1: 0.2, 2: 0.2},
+}
+
+# This much of each set's liking for short or long phrases is put down to its labellers, and not learned.
+_POWER = 0.5
+_HABIT = 0.3
+# Some documents are learned with no corpus, as the first ones of a new index are tagged.
+_SHARE_WITHOUT_CORPUS = 0.15
+
+Tree = tuple[list[tuple[int, float]], Sequence[float]]
 
 
-def fit(
-    sets: Sequence[LabelledSet],
-    documents: Sequence[Array],
-    seed: int,
-    without: Collection[str] = (),
-    power=0.5,
-    **settings,
-) -> Trees:
-    """`documents` says, for each set, which of its documents may be learned from."""
-    from catboost import CatBoostClassifier
+@dataclass
+class Trainer:
+    sets: Sequence[LabelledSet]
+    priors: PriorLearner | None
+    seed: int
 
-    random, tables, labels, weights = np.random.default_rng(seed), [], [], []
-    for labelled, allowed in zip(sets, documents, strict=True):
-        # Some documents are learned with no corpus, as the first ones of a new index are tagged.
-        is_alone = (random.random(len(allowed)) < 0.15)[labelled.document_of]
-        rows = allowed[labelled.document_of]
-        signals = np.where(is_alone, labelled.alone, labelled.described.signals)[rows]
-        tables.append(signals.view(np.float32).reshape(len(signals), -1))
-        labels.append(labelled.is_gold[rows])
-        weights.append(np.full(len(signals), float(labels[-1].sum()) ** -power))
-    model = CatBoostClassifier(
-        **dict(
-            iterations=200,
-            depth=5,
-            learning_rate=0.12,
-            border_count=32,
-            l2_leaf_reg=30,
-            leaf_estimation_iterations=1,
+    def fit(self, documents: Sequence[Array] | None = None, without: Collection[str] = ()) -> Model:
+        """`documents` says, for each set, which of its documents may be learned from; by default all."""
+        from catboost import CatBoostClassifier, Pool
+
+        documents = documents or [np.ones(len(labelled.gold), bool) for labelled in self.sets]
+        rows = [allowed[labelled.document_of] for labelled, allowed in zip(self.sets, documents, strict=True)]
+        signals, priors = self._signals(rows)
+        set_of = np.repeat(np.arange(len(rows)), [own.sum() for own in rows])
+        is_gold = np.concatenate([labelled.is_gold for labelled in self.sets])[np.concatenate(rows)]
+        lengths = np.minimum(signals["words"], 3).astype(int) - 1
+
+        habits = np.array(
+            [
+                _HABIT * _log_odds_by_length(is_gold[set_of == number], lengths[set_of == number])
+                for number in range(len(rows))
+            ]
         )
-        | settings,
-        ignored_features=[SIGNAL_NAMES.index(name) for name in without],
-        random_seed=seed,
-        verbose=False,
-        allow_writing_files=False,
-        thread_count=1,
-    )
-    weight = np.concatenate(weights)
-    model.fit(
-        np.concatenate(tables), np.concatenate(labels).astype(int), sample_weight=weight / weight.mean()
-    )
+        floors = [
+            _staircase(name, [*steps], np.cumsum([0, *steps.values()]))
+            for name, steps in _FLOORS.items()
+            if name not in without
+        ]
+        # A set with many keys has more say, but not in proportion.
+        weights = np.bincount(set_of, is_gold)[set_of] ** -_POWER
+        booster = CatBoostClassifier(
+            **_SETTINGS,
+            monotone_constraints=[(name in _RISING) - (name in _FALLING) for name in SIGNAL_NAMES],
+            ignored_features=[SIGNAL_NAMES.index(name) for name in without],
+            random_seed=self.seed,
+        )
+        table = signals.view(np.float32).reshape(len(signals), -1)
+        baseline = habits[set_of, lengths] + log_odds(_as_trees(floors), signals)
+        booster.fit(Pool(table, is_gold.astype(int), weight=weights / weights.mean(), baseline=baseline))
+        mean_habit = _staircase("words", (1.5, 2.5), habits[np.unique(set_of)].mean(axis=0))
+        return Model(_as_trees([*floors, mean_habit, *_fitted_trees(booster)]), priors)
+
+    def _signals(self, rows: Sequence[Array]) -> tuple[Array, Priors | None]:
+        random, tables = np.random.default_rng(self.seed), []
+        for labelled in self.sets:
+            is_alone = random.random(len(labelled.gold)) < _SHARE_WITHOUT_CORPUS
+            tables.append(
+                np.where(is_alone[labelled.document_of], labelled.alone, labelled.described.signals)
+            )
+        signals = np.concatenate(tables)
+        priors, folds = self.priors.learn(rows) if self.priors else (None, [])
+        for fold, of_other_folds in folds:
+            for labelled in self.sets:
+                add_priors(labelled.described, of_other_folds)
+            for name in ("word_prior", "phrase_prior"):
+                signals[name][fold] = np.concatenate(
+                    [labelled.described.signals[name] for labelled in self.sets]
+                )[fold]
+        return signals[np.concatenate(rows)], priors
+
+    def cross_validated(self, without: Collection[str] = (), folds: int = 3) -> list[float]:
+        """Each set's F1@10, with every document scored by a model fitted to the other folds."""
+        folds_of = [
+            np.random.default_rng(self.seed).permutation(len(labelled.gold)) % folds for labelled in self.sets
+        ]
+        totals = np.zeros(len(self.sets))
+        for fold in range(folds):
+            model = self.fit([fold_of != fold for fold_of in folds_of], without)
+            for number, (labelled, fold_of) in enumerate(zip(self.sets, folds_of, strict=True)):
+                totals[number] += labelled.f1_by_document(model)[fold_of == fold].sum() / len(fold_of)
+        return totals.tolist()
+
+    def unseen(self, without: Collection[str] = ()) -> list[float]:
+        """Each set's F1@10 by a model fitted to the other sets alone."""
+        scores = []
+        for held_out in self.sets:
+            others = [np.full(len(labelled.gold), labelled is not held_out) for labelled in self.sets]
+            scores.append(held_out.f1_by_document(self.fit(others, without)).mean())
+        return scores
+
+
+def _log_odds_by_length(is_gold: Array, lengths: Array) -> Array:
+    """How often a set's labellers chose phrases of one, two and more words."""
+    gold, listed = np.bincount(lengths, is_gold, 3) + 1, np.bincount(lengths, minlength=3) + 10
+    return np.log(gold / (listed - gold))
+
+
+def _staircase(signal: str, borders: Sequence[float], values: Array) -> Tree:
+    """A tree that gives `values[n]` to a signal above `n` of the borders."""
+    splits = [(SIGNAL_NAMES.index(signal), border) for border in borders]
+    return splits, [values[leaf.bit_count()] for leaf in range(1 << len(borders))]
+
+
+def _fitted_trees(booster: Any) -> list[Tree]:
     with tempfile.TemporaryDirectory() as folder:
-        model.save_model(f"{folder}/model.json", format="json")
-        return _as_trees(json.loads(Path(folder, "model.json").read_text()))
+        booster.save_model(f"{folder}/model.json", format="json")
+        exported = json.loads(Path(folder, "model.json").read_text())["oblivious_trees"]
+    return [
+        (
+            [(split["float_feature_index"], split["border"]) for split in tree["splits"] or ()],
+            tree["leaf_values"],
+        )
+        for tree in exported
+    ]
 
 
-def _as_trees(exported: dict) -> Trees:
-    fitted = exported["oblivious_trees"]
-    depth = max(len(tree["splits"]) for tree in fitted)
-    signals, thresholds = (
-        np.zeros((len(fitted), depth), np.int64),
-        np.full((len(fitted), depth), np.inf, np.float32),
-    )
-    leaves = np.zeros((len(fitted), 1 << depth), np.float32)
-    for number, tree in enumerate(fitted):
-        leaves[number, : len(tree["leaf_values"])] = tree["leaf_values"]
-        for level, split in enumerate(tree["splits"] or ()):
-            signals[number, level], thresholds[number, level] = split["float_feature_index"], split["border"]
-    leaves[0] += exported["scale_and_bias"][1][0]
-    return Trees(signals, thresholds, leaves.astype(np.float16).astype(np.float32))
-
-
-def save_trees(path: Path, trees: Trees) -> None:
-    np.savez_compressed(
-        path,
-        signals=trees.signals.astype(np.uint8),
-        thresholds=trees.thresholds,
-        leaves=trees.leaves.astype(np.float16),
-    )
-
-
-def everything(sets: Sequence[LabelledSet]) -> list[Array]:
-    return [np.ones(len(labelled.gold), bool) for labelled in sets]
+def _as_trees(trees: Sequence[Tree]) -> Trees:
+    signals = np.zeros((len(trees), _DEPTH), np.int64)
+    thresholds = np.full((len(trees), _DEPTH), np.inf, np.float32)
+    leaves = np.zeros((len(trees), 1 << _DEPTH), np.float16)  # as they are stored
+    for number, (splits, values) in enumerate(trees):
+        leaves[number, : len(values)] = values
+        for level, split in enumerate(splits):
+            signals[number, level], thresholds[number, level] = split
+    return Trees(signals, thresholds, leaves.astype(np.float32))

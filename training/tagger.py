@@ -20,7 +20,7 @@ from swkeys.keywords.text.tagger import (
     word_clues,
 )
 from swkeys.keywords.text.tokens import tokenise
-from training.lexicon import LexiconBuilder, WordNet, save_lexicon
+from training.lexicon import LexiconBuilder, save_lexicon
 
 _FOLDS = 5
 _EPOCHS = 4
@@ -90,8 +90,8 @@ def _descend(weights: Array, rows: Array, roles: Array, order: Array, rate: floa
     return right / len(order)
 
 
-def train_english(labelled: Path, wordnet: Path, output: Path, seed: int) -> None:
-    builder, folds = LexiconBuilder(WordNet(wordnet)), list(_labelled_folds(labelled))
+def train_english(labelled: Path, corpora: Path, output: Path, seed: int) -> None:
+    builder, folds = LexiconBuilder(corpora), list(_labelled_folds(labelled))
     fixed_plurals = builder.fixed_plurals()
     save_lexicon(output / "lexicon.npz", builder.entries(_role_counts(folds)), fixed_plurals)
 
@@ -107,8 +107,6 @@ def train_english(labelled: Path, wordnet: Path, output: Path, seed: int) -> Non
     weights, random = np.zeros((1 << TABLE_BITS, ROLES)), np.random.default_rng(seed)
     for epoch in range(_EPOCHS):
         agreement = _descend(weights, rows, roles, random.permutation(len(roles)), 0.06 / 2**epoch)
-        print(
-            f"tagger, pass {epoch + 1}: agrees with the teacher on {agreement:.1%} of {len(roles):,} content words"
-        )
+        print(f"Tagger, pass {epoch + 1}: agrees on {agreement:.1%} of {len(roles):,} content words")
     stored = np.clip(np.round(weights * WEIGHT_SCALE), -127, 127).astype(np.int8)
     np.savez_compressed(output / "tagger.npz", weights=stored.T.copy())

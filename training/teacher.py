@@ -58,6 +58,9 @@ def _prose(data: Path, corpora: Path) -> Iterator[str]:
     }
     for name, texts in sources.items():
         yield from _take(texts, _WORDS_FROM[name])
+    for name in ("verb", "noun"):  # the dictionary's examples are short sentences, as many documents are
+        for example in re.findall(r'"([^"]{25,})"', (corpora / f"wordnet/data.{name}").read_text("ascii")):
+            yield f"{example[0].upper()}{example[1:]}."
     for path in (data / "text/wikinews-en.jsonl", data / "retrieval/cranfield/corpus.jsonl"):
         for line in path.read_bytes().splitlines():
             row = json.loads(line)
@@ -65,16 +68,12 @@ def _prose(data: Path, corpora: Path) -> Iterator[str]:
             yield from row["text"].split("\n")
 
 
-def label_prose(data: Path, resources: Path, labelled: Path) -> None:
+def label_prose(data: Path, corpora: Path, model: Path, labelled: Path) -> None:
     """Writes a line for each paragraph: its text, and each token's end, tag and dependency."""
     import spacy
 
-    model = next(resources.glob("**/en_core_web_sm/en_core_web_sm-*"))
     parser = spacy.load(model, exclude=["ner", "lemmatizer", "attribute_ruler"])
-    texts = (
-        " ".join(normalize("NFKC", text).split())
-        for text in _prose(data, resources / "lib/nltk_data/corpora")
-    )
+    texts = (" ".join(normalize("NFKC", text).split()) for text in _prose(data, corpora))
     with labelled.open("w") as lines:
         for parsed in parser.pipe((text for text in texts if len(text) > 15), batch_size=64):
             tokens = [(token.idx + len(token), token.tag_, token.dep_) for token in parsed]

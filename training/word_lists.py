@@ -10,7 +10,7 @@ STOP_UNLESS_CAPITAL = "new old first second third c r"
 STOP = """
 mr mrs ms dr prof sir al pp vol doi isbn issn ibid fig figs eq eqs pg http https www retrieved nbsp
 proposed previous recent additional typical important significant numerous respective aforementioned
-good bad better worse interesting main entire overall usual earlier
+good bad poor better worse interesting main entire overall usual earlier
 """
 
 # These can be part of a tag ("case study", "black friday"), but alone they say nothing of a document.
@@ -24,6 +24,7 @@ proceeding volume edition result approach method example case fact thing part ki
 number amount order term point issue question answer reason purpose respect addition matter detail aspect
 people person man place end side use need name right course change cause mean self inner sub novel
 work study problem set form level statement report source spokesman spokesperson spokeswoman official
+announcement couple start evening morning night afternoon photo
 theorem lemma proof corollary proposition definition equation note
 """
 
@@ -47,3 +48,11 @@ FIXED_PLURALS = (
     "foreign affairs",
     "special forces",
 )
+
+TITLES = """
+president minister senator governor mayor secretary chancellor premier king queen prince princess pope
+judge justice professor director chairman chairwoman chief ceo officer leader speaker representative
+congressman congresswoman ambassador commissioner general colonel captain lieutenant sergeant detective
+coach attorney spokesman spokeswoman
+spokesperson executive candidate nominee democrat republican mp
+"""

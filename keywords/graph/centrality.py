@@ -14,7 +14,7 @@ def degrees(nodes: int, links: Array) -> Array:
 
 @kernel
 def betweenness_and_closeness(nodes: int, links: Array) -> tuple[Array, Array]:
-    """Brandes's betweenness, not normalised; and closeness, scaled by the share of the graph that a node reaches."""
+    """Brandes's betweenness, not normalised; and closeness, scaled by the share of nodes in reach."""
     offsets, neighbours = adjacency(nodes, links)
     betweenness, closeness = np.zeros(nodes), np.zeros(nodes)
     order, distance = np.empty(nodes, np.uint32), np.full(nodes, -1)
@@ -46,7 +46,7 @@ def betweenness_and_closeness(nodes: int, links: Array) -> tuple[Array, Array]:
 
 @kernel
 def pagerank(weights: Array, tolerance: float) -> Array:
-    """Power iteration on a symmetric matrix of link weights, until a step moves the ranks by under `tolerance`."""
+    """Power iteration on symmetric link weights, until a step moves the ranks by under `tolerance`."""
     nodes = len(weights)
     ranks, following, totals = np.full(nodes, 1 / nodes), np.empty(nodes), np.zeros(nodes)
     for node in range(nodes):

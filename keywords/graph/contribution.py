@@ -15,9 +15,9 @@ _WHOLE = 63
 def contributions(nodes: int, links: Array) -> Array:
     """`CB_v = L'_Gv - L'_v` of every node, exactly.
 
-    Both are means of `d'` over the pairs that leave out `v`: with `v` removed, and with it in the graph. `d'` is
-    the length of the shortest path or, where there is none, `w_sum`: the sum of the diameters of the whole graph's
-    components. With fewer than three nodes there is no such pair, and the result is 0.
+    Both are means of `d'` over the pairs that leave out `v`: with `v` removed, and with it in the graph.
+    `d'` is the length of the shortest path or, where there is none, `w_sum`: the sum of the diameters of
+    the whole graph's components. With fewer than three nodes there is no such pair, and the result is 0.
     """
     offsets, neighbours = adjacency(nodes, links)
     order, component_bounds = _components(nodes, offsets, neighbours)
@@ -104,8 +104,8 @@ def _search(
 ) -> int:
     """Breadth first from `source` in all of the graphs. Returns its greatest distance in the whole one.
 
-    A node is visited again only when it is reached late in some graph, so the work is for the paths that a removal
-    changes. Each such delay goes to the removed node's account; each pair is counted from its lower end.
+    A node is visited again only when some graph reaches it late, so the work is for the paths that a
+    removal changes. Each delay goes to the removed node's account; a pair is counted from its lower end.
     """
     seen, arriving, leaving = bits[0], bits[1], bits[2]
     frontier, upcoming, distance = lists[0], lists[1], lists[2]

@@ -13,7 +13,7 @@ def shared_sentences(occurrences: Array, node_of_term: Array, nodes: int) -> Arr
     """
     shared = np.zeros((nodes, nodes), np.float32)
     present, last_sentence = np.empty(nodes, np.uint32), np.full(nodes, -1)
-    count, sentence = 0, -1
+    count, sentence = 0, np.int64(-1)
     for occurrence in occurrences:
         node = node_of_term[occurrence.term]
         if node < 0 or last_sentence[node] == occurrence.sentence:
@@ -31,7 +31,7 @@ def shared_sentences(occurrences: Array, node_of_term: Array, nodes: int) -> Arr
 
 
 def strongest_links(shared: Array, measure: str, mean_degree: float) -> Array:
-    """The `floor(k0 * n / 2)` best pairs. Ties go to more shared sentences, then to the terms that appear first."""
+    """The `floor(k0 * n / 2)` best pairs. Ties go to more shared sentences, then to earlier terms."""
     wanted = int(mean_degree * len(shared) / 2)
     first, second, both, strength = _scored_pairs(
         shared, measure == "jaccard", measure == "mutual-information"

@@ -18,9 +18,9 @@ def _graph(nodes: int, links: Array) -> "nx.Graph[int]":
 
 
 def _largest_component(graph: "nx.Graph[int]") -> "nx.Graph[int]":
-    return nx.convert_node_labels_to_integers(
-        graph.subgraph(max(nx.connected_components(graph), key=len)), ordering="sorted"
-    )
+    largest: set[int] = max(nx.connected_components(graph), key=len)
+    number = {node: at for at, node in enumerate(sorted(largest))}
+    return _graph(len(number), np.array([(number[a], number[b]) for a, b in graph.edges if a in number]))
 
 
 def _path_length(connected: "nx.Graph[int]") -> float:
@@ -29,7 +29,7 @@ def _path_length(connected: "nx.Graph[int]") -> float:
 
 
 def small_world_statistics(nodes: int, links: Array) -> Statistics:
-    """L and C of the largest component, and their means over ten random graphs with as many nodes and links."""
+    """L and C of the largest component, and their means over ten random graphs of its size."""
     if not len(links):
         return Statistics(min(nodes, 1), 0, 1 / nodes if nodes else 0, None, None, None, None)
     largest = _largest_component(_graph(nodes, links))

@@ -1,18 +1,23 @@
 """The default method: noun phrases, ranked by trained trees over their graph, idf, position and shape."""
 
+from typing import Any
+
 import numpy as np
 
-from swkeys.keywords.compiled import ZERO, Array, bit, kernel
+from swkeys.keywords.compiled import Array, bit, inner_step, kernel
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.ranking.bridges import add_graph_signals
+from swkeys.keywords.ranking.model import Model, trained_model
+from swkeys.keywords.ranking.priors import add_priors
 from swkeys.keywords.ranking.ranked import Ranked
 from swkeys.keywords.ranking.shortlist import shortlist
 from swkeys.keywords.ranking.signals import Described, describe
-from swkeys.keywords.ranking.trees import Trees, log_odds, model_name, trained_trees
+from swkeys.keywords.ranking.trees import log_odds
 from swkeys.keywords.text.records import PROTECTED
 from swkeys.keywords.text.terms import Terms
 
 _PROTECTED_LOG_ODDS = 3
+_NESTED_SHARE = 0.3  # of a list, at most, may hold or be held by a better keyword
 
 
 def describe_candidates(found: Terms, counts: Counts) -> Described:
@@ -21,53 +26,60 @@ def describe_candidates(found: Terms, counts: Counts) -> Described:
     return described
 
 
-def probabilities(described: Described, trees: Trees | None = None) -> Array:
+def probabilities(described: Described, model: Model | None = None) -> Array:
     """For each candidate, the model's estimate that a person would choose it."""
     batch, candidates = described.shortlist.found.batch, described.shortlist.candidates
-    odds = log_odds(trees or trained_trees(model_name(batch.language)), described.signals)
+    trees, priors = model or trained_model(batch.language)
+    if priors:
+        add_priors(described, priors)
+    odds = log_odds(trees, described.signals)
     is_protected = batch.words["traits"][batch.tokens["word"][candidates["example"]]] & PROTECTED > 0
-    return 1 / (1 + np.exp(-odds.astype(float) - _PROTECTED_LOG_ODDS * is_protected))
+    chances: Array = 1 / (1 + np.exp(-odds.astype(float) - _PROTECTED_LOG_ODDS * is_protected))
+    return chances
 
 
 def select(described: Described, scores: Array, top: int) -> Ranked:
-    chosen, bounds = _select(
-        scores, described.signals, described.relations, described.shortlist.bounds, top, 0.0, 0
-    )
+    chosen, bounds = _select(scores, described.signals, described.relations, described.shortlist.bounds, top)
     return Ranked(described.shortlist.candidates[chosen], scores[chosen], bounds, chosen)
 
 
+@inner_step
+def _both_tell(shorter: Any, longer: Any) -> bool:
+    """Whether a phrase says something that a longer one, which holds its words, does not.
+
+    A word does if it also stands whole. A phrase does if both recur, or if both are seen just once, which leaves
+    open where the term starts.
+    """
+    if shorter.words >= longer.words:
+        return False
+    if shorter.words > 1 and longer.frequency == 1:
+        return bool(shorter.frequency == 1 and (shorter.ends_share > 0 or shorter.phrase_prior > 0))
+    return bool(shorter.whole_frequency > 0 and shorter.frequency > longer.frequency)
+
+
 @kernel
-def _select(
-    scores: Array, signals: Array, relations: Array, bounds: Array, top: int, own: float, allowed: int
-) -> tuple[Array, Array]:
-    """Best first, passing over a phrase that holds one already chosen, or is held by one."""
+def _select(scores: Array, signals: Array, relations: Array, bounds: Array, top: int) -> tuple[Array, Array]:
+    """Best first, passing over a phrase that only repeats one already chosen."""
     chosen, chosen_bounds, count = np.empty(len(scores), np.int64), np.zeros(len(bounds), np.int64), 0
+    left = scores.copy()
     for document in range(len(bounds) - 1):
         first, size = bounds[document], bounds[document + 1] - bounds[document]
-        tried = taken = holding = ZERO
         nested = 0
         for _ in range(size):
-            best = -1
-            for place in range(size):
-                if not tried & bit(place) and (best < 0 or scores[first + place] > scores[first + best]):
-                    best = place
-            tried |= bit(best)
-            inside = relations[first + best].inside
-            if inside & taken or holding & bit(best):
-                ok = nested < allowed
-                for place in range(size):
-                    if taken & bit(place):
-                        a, b = signals[first + best].frequency, signals[first + place].frequency
-                        if inside & bit(place):
-                            ok &= a - b >= own and signals[first + best].whole_frequency > 0
-                        if relations[first + place].inside & bit(best):
-                            ok &= b - a >= own and signals[first + place].whole_frequency > 0
-                if not ok:
-                    continue
-                nested += 1
-            taken, holding, chosen[count] = taken | bit(best), holding | inside, first + best
-            count += 1
-            if count - chosen_bounds[document] == top:
-                break
+            best, best_score = np.int64(first), -1.0
+            for place in range(np.uint64(first), np.uint64(first + size)):
+                if left[place] > best_score:
+                    best, best_score = np.int64(place), left[place]
+            left[best] = -1
+            is_nested, tells = False, True
+            for other in chosen[chosen_bounds[document] : count]:
+                if relations[best].inside & bit(other - first):
+                    is_nested, tells = True, tells and _both_tell(signals[best], signals[other])
+                elif relations[other].inside & bit(best - first):
+                    is_nested, tells = True, tells and _both_tell(signals[other], signals[best])
+            if tells and nested + is_nested <= _NESTED_SHARE * top + 1e-9:
+                chosen[count], count, nested = best, count + 1, nested + is_nested
+                if count - chosen_bounds[document] == top:
+                    break
         chosen_bounds[document + 1] = count
     return chosen[:count], chosen_bounds

@@ -1,5 +1,7 @@
 """The default ranking's co-occurrence graph, and each candidate's PageRank and contribution in it."""
 
+from typing import Any
+
 import numpy as np
 
 from swkeys.keywords.compiled import Array, bit, inner_step, kernel, lowest_bit
@@ -25,13 +27,13 @@ def add_graph_signals(described: Described, neighbours: int = NEIGHBOURS) -> Non
 
 
 def graph_of(described: Described) -> tuple[Array, Array]:
-    """For a single document: the candidates that are nodes, and the links between their positions in that list."""
+    """For a single document: the candidates that are nodes, and links between positions in that list."""
     places = np.arange(len(described.relations), dtype=np.uint64)
     return np.arange(len(places)), np.argwhere(described.relations["linked"][:, None] >> places & 1)
 
 
 @inner_step
-def is_node(row: Array) -> bool:
+def _is_node(row: Any) -> bool:
     """A term that never leaves a longer one would only double that one's links."""
     return bool(row.inside_share < 1)
 
@@ -75,7 +77,7 @@ def _add(
         left_out = np.uint64(0)
         for node in range(nodes):
             alone[node] = strengths[node, node]
-            if not is_node(rows[node]):
+            if not _is_node(rows[node]):
                 left_out |= bit(node)
         for node in range(nodes):
             # Terms that share a word co-occur by construction, which says nothing.

@@ -11,9 +11,9 @@ _HIGH_KEY_TERMS = 12
 def keygraph_scores(terms: Array, sentences: Array, term_count: int) -> Array:
     """`terms` and `sentences` give each occurrence's term and sentence, both counted from 0.
 
-    The frequent terms are linked by their strongest co-occurrences, and the groups that stay connected without
-    any single link are the foundations. The terms most based on foundations are tied to the frequent ones by
-    columns, and a term's score is the sum of the columns that touch it.
+    The frequent terms are linked by their strongest co-occurrences, and the groups that stay connected
+    without any single link are the foundations. The terms most based on foundations are tied to the
+    frequent ones by columns, and a term's score is the sum of the columns that touch it.
     """
     import networkx as nx
 
@@ -53,7 +53,6 @@ def keygraph_scores(terms: Array, sentences: Array, term_count: int) -> Array:
     columns = together(uses_by_sentence(high_key), frequent_uses) * (high_key[:, None] != frequent)
     scores = np.zeros(term_count)
     scores[high_key] += columns.sum(axis=1)
-    scores[frequent] += columns[~np.isin(high_key, frequent)].sum(axis=0) + columns[
-        np.isin(high_key, frequent)
-    ].sum(axis=0) * ~np.isin(frequent, high_key)
+    is_counted = np.isin(high_key, frequent)[:, None] & np.isin(frequent, high_key)
+    scores[frequent] += (columns * ~is_counted).sum(axis=0)
     return scores

@@ -85,7 +85,7 @@ class PaperGraph:
         return self.on_nodes(pagerank(linked, 1e-9))
 
     def pagerank_idf(self) -> Array:
-        """By `log(D / DF)`, summing to 1. Where no word has an idf, as with one document, by PageRank alone."""
+        """By `log(D / DF)`, summing to 1. Where that is 0 for all, as with one document, by PageRank."""
         ranks = self.pagerank()
         weighted = ranks * self.on_nodes(self.idf(self.nodes) - 1)
         return weighted / weighted.sum() if weighted.any() else ranks
@@ -114,7 +114,7 @@ class PaperGraph:
         return best, weights
 
     def _fill(self, best: Array, weights: Array) -> tuple[Array, Array]:
-        """A short text has too few nodes, so the places left go to whole phrases by tf-idf, at lower weights."""
+        """A short text has too few nodes, so the places left go to whole phrases by tf-idf."""
         spare = self.frequencies * self.terms["length"] * (self.terms["whole"] > 0)
         spare[best] = 0
         added, products = self.best_by_idf(

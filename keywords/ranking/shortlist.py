@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.compiled import Array, inner_step, kernel
-from swkeys.keywords.text.records import ALONE, JAPANESE, LINK, PROTECTED, VAGUE
+from swkeys.keywords.text.records import ALONE, JAPANESE, LINK, MODIFIER, PROTECTED, VAGUE
 from swkeys.keywords.text.terms import Terms
 
 SIZE = 64  # so that a set of candidates fits one machine word
@@ -25,21 +25,36 @@ class Shortlist:
 
 def shortlist(found: Terms) -> Shortlist:
     batch = found.batch
-    # A phrase with "of" or "の" is a term only if it recurs; Romance languages build most of theirs with "de".
+    # A phrase with "of" or "の" is a term only if it recurs, but Romance languages make most with "de".
     least_linked = 2 if batch.language in ("en", "ja") else 1
     chosen, bounds, places = _choose(
-        found.terms, found.bounds, batch.tokens, batch.bounds, batch.words, batch.letters, least_linked
+        found.terms,
+        found.bounds,
+        batch.tokens,
+        batch.bounds,
+        batch.words,
+        batch.letters,
+        least_linked,
+        found.phrase_length,
     )
     return Shortlist(found, found.terms[chosen], bounds, places)
 
 
 @inner_step
-def _promise(term: Any, tokens: Array, words: Array, letters: Array, origin: int, least_linked: int) -> float:
+def _promise(
+    term: Any, tokens: Array, words: Array, letters: Array, origin: int, least_linked: int, phrase_length: int
+) -> float:
     """A rough score; 0 for what can't be a tag."""
     first = words[tokens[term.example].word]
     if first.traits & PROTECTED:
         return 1e9
     if term.linked and term.count < least_linked:
+        return 0
+    # A fragment, which never occurs but inside one longer phrase.
+    if (term.left or term.right) and term.count > 1 and term.length < phrase_length:
+        return 0
+    is_compound_part = (term.left and tokens[term.first - 1].role != MODIFIER) or term.right
+    if term.length == 1 and is_compound_part and phrase_length > 1:
         return 0
     if term.length == 1 and tokens[term.example].role != ALONE:
         is_kanji = first.makeup == JAPANESE and letters[first.start] >= 0x4E00
@@ -49,7 +64,7 @@ def _promise(term: Any, tokens: Array, words: Array, letters: Array, origin: int
     for at in range(term.example, term.example + term.length):
         if tokens[at].role != LINK:
             word = words[tokens[at].word]
-            rarity += min(max(65 - np.int64(word.zipf), 10), 30) * (0.5 if word.length < 3 else 1.0)
+            rarity += min(max(65 - float(word.zipf), 10), 30) * (0.5 if word.length < 3 else 1.0)
             content += 1
     support = term.whole + 0.4 * (term.count - term.whole)
     earliness = 1 + 300 / (100 + term.first - origin)
@@ -65,13 +80,16 @@ def _choose(
     words: Array,
     letters: Array,
     least_linked: int,
+    phrase_length: int,
 ) -> tuple[Array, Array, Array]:
     chosen, promises = np.empty(min(len(terms), SIZE * len(term_bounds)) + 1, np.int64), np.empty(SIZE + 1)
     bounds, places = np.zeros(len(term_bounds), np.int64), np.full(len(terms), -1, np.int32)
     for document in range(len(term_bounds) - 1):
         best, size = chosen[bounds[document] :], 0
         for index in range(term_bounds[document], term_bounds[document + 1]):
-            promise = _promise(terms[index], tokens, words, letters, token_bounds[document], least_linked)
+            promise = _promise(
+                terms[index], tokens, words, letters, token_bounds[document], least_linked, phrase_length
+            )
             if promise <= (promises[SIZE - 1] if size == SIZE else 0):
                 continue
             place = size

@@ -7,21 +7,35 @@ import numpy as np
 from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.ranking.shortlist import Shortlist
-from swkeys.keywords.text.records import CAPITAL, LINK, LOWER, MIXED, MODIFIER, NAME, PUNCTUATION, UPPER
+from swkeys.keywords.text.records import (
+    CAPITAL,
+    LINK,
+    LOWER,
+    MIXED,
+    MODIFIER,
+    NAME,
+    OTHER,
+    PUNCTUATION,
+    UPPER,
+)
 from swkeys.keywords.text.terms import adjoins, head_of
 
 SIGNAL_NAMES = (
     # How often, and where.
-    "frequency", "relative_frequency", "first_position", "relative_position", "spread", "in_title", "early_frequency",
-    "in_headings", "text_length", "promise_rank",
+    "frequency", "relative_frequency", "first_position", "relative_position", "spread", "in_title",
+    "early_frequency", "in_headings", "promise_rank",
+    # What kind of text it is: long or short, news or technical.
+    "text_length", "text_names", "text_commonness",
     # Whether it is a whole phrase.
-    "whole_frequency", "whole_share", "ends_share", "inside_share", "longer_terms", "shorter_tf_idf", "cohesion",
-    "nouniness", "set_off_share", "defines_acronym",
+    "whole_frequency", "whole_share", "ends_share", "inside_share", "longer_terms", "shorter_tf_idf",
+    "cohesion", "nouniness", "set_off", "defines_acronym",
     # Its shape.
     "words", "letters", "shortest_word", "linked", "modifiers", "name_share", "acronym_share", "plural_share",
     # How telling its words are.
-    "idf", "least_idf", "greatest_idf", "head_idf", "tf_idf", "commonness", "greatest_commonness", "head_commonness",
+    "idf", "least_idf", "greatest_idf", "head_idf", "tf_idf",
+    "commonness", "greatest_commonness", "head_commonness",
     "word_weight", "least_word_weight", "title_words",
+    "word_prior", "phrase_prior",
     # Its place in the graph.
     "pagerank", "contribution",
 )  # fmt: skip
@@ -129,15 +143,13 @@ def _add_usage(
             row.in_title = max(row.in_title, start < title_end)
             row.early_frequency += start - origin < _EARLY_TOKENS
             row.nouniness += head.nouniness
-            row.name_share += head.shape == CAPITAL or (head.role == NAME and head.shape == LOWER)
+            row.name_share += head.shape == CAPITAL or head.role == NAME
             row.acronym_share += head.shape == UPPER or head.shape == MIXED
             row.plural_share += words[head.word].plural > 0
             closes = end == stop or tokens[end].opens
             row.in_headings += closes
             stops = closes or words[tokens[end].word].makeup == PUNCTUATION
-            row.set_off_share += stops and (
-                first.opens or words[tokens[start - 1].word].makeup == PUNCTUATION
-            )
+            row.set_off += stops and (first.opens or words[tokens[start - 1].word].makeup == PUNCTUATION)
             if end + 1 < stop and words[tokens[end].word].hash == ord("(") and tokens[end + 1].shape == UPPER:
                 row.defines_acronym = 1
         for place in range(bounds[document + 1] - bounds[document]):
@@ -153,12 +165,11 @@ def _add_usage(
             row.name_share /= row.frequency
             row.acronym_share /= row.frequency
             row.plural_share /= row.frequency
-            row.set_off_share /= row.frequency
 
 
 @inner_step
 def _idf(df: float, documents: float, uses_per_word: float, text_length: int) -> float:
-    """Of the other documents, smoothed towards how often general English would put the word in such a text."""
+    """Of the other documents, smoothed towards how often general English has the word in such a text."""
     expected = uses_per_word * text_length
     prior = expected / (1 + expected)
     others = max(documents - 1, df - 1, 0)
@@ -189,8 +200,12 @@ def _add_words(
     for document in range(len(bounds) - 1):
         origin, stop = token_bounds[document], token_bounds[document + 1]
         first, size = bounds[document], bounds[document + 1] - bounds[document]
+        content = names = commonness = 0
         for at in range(origin, stop):
-            uses[words[tokens[at].word].concept] += tokens[at].role != 0
+            word, is_content = words[tokens[at].word], tokens[at].role != OTHER
+            uses[word.concept] += is_content
+            content, commonness = content + is_content, commonness + is_content * word.zipf
+            names += tokens[at].shape == CAPITAL
         for at in range(origin, min(_title_end(tokens, origin, stop), stop)):
             titled[words[tokens[at].word].concept] = document
         for place in range(size):
@@ -246,6 +261,7 @@ def _add_words(
             best_tf_idf = max(best_tf_idf, row.tf_idf)
         for place in range(size):
             row = signals[first + place]
+            row.text_names, row.text_commonness = names / content, commonness / content
             row.tf_idf /= best_tf_idf
             row.word_weight /= best_weight
             row.least_word_weight /= best_weight

@@ -1,12 +1,10 @@
-"""Boosted trees that ask the same question all along each level, so one vector instruction serves many candidates."""
+"""Boosted trees with one question for each level, so a vector instruction serves many candidates."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from swkeys.keywords.compiled import Array, kernel
-from swkeys.keywords.text.lexicon import DATA
 
 _BLOCK = 256
 
@@ -17,18 +15,6 @@ class Trees(NamedTuple):
     thresholds: Array
     leaves: Array
     """Log odds. Bit `k` of a leaf's number is the answer at level `k`."""
-
-
-def model_name(language: str) -> str:
-    return language if language in ("en", "ja") else "european"
-
-
-@functools.cache
-def trained_trees(name: str) -> Trees:
-    with np.load(DATA / f"ranker-{name}.npz") as stored:
-        return Trees(
-            stored["signals"].astype(np.int64), stored["thresholds"], stored["leaves"].astype(np.float32)
-        )
 
 
 def log_odds(trees: Trees, signals: Array) -> Array:
@@ -42,17 +28,14 @@ def _sum_leaves(table: Array, signals: Array, thresholds: Array, leaves: Array) 
     for first in range(0, len(table), _BLOCK):
         size, block = min(_BLOCK, len(table) - first), totals[first : first + _BLOCK]
         for row in range(size):
-            for signal in range(table.shape[1]):
-                columns[signal, row] = table[first + row, signal]
+            for column in range(table.shape[1]):
+                columns[column, row] = table[first + row, column]
         for tree in range(len(leaves)):
             for row in range(size):
                 numbers[row] = 0
             for level in range(signals.shape[1]):
-                signal, threshold, answer = (
-                    np.uint64(signals[tree, level]),
-                    thresholds[tree, level],
-                    np.uint32(1 << level),
-                )
+                signal, threshold = signals[tree, level], thresholds[tree, level]
+                answer = np.uint32(1 << level)
                 for row in range(size):
                     numbers[row] |= answer if columns[signal, row] > threshold else np.uint32(0)
             for row in range(size):

@@ -23,6 +23,7 @@ from swkeys.keywords.text.records import (
     LINK,
     LINKING,
     MODIFIER,
+    NAME,
     NOUN,
     OTHER,
     PUNCTUATION,
@@ -63,6 +64,7 @@ def analyse(language: str, texts: Sequence[str], reading: Reading) -> Batch:
         assign_roles(tokens, words, batch.letters, tagger_weights())
     if reading is not Reading.NOUN_PHRASES:
         tokens["role"][tokens["role"] == LINK] = OTHER
+        tokens["role"][tokens["role"] == NAME] = NOUN
 
     if language == "ja" or (language == "en" and reading is not Reading.CONTENT_WORDS):
         _set_keys(words, batch.letters, True)
@@ -83,7 +85,7 @@ def allow_any_phrase(batch: Batch) -> None:
 
 @kernel
 def _set_keys(words: Array, forms: Array, make_singular: bool) -> None:
-    """Keys skip hyphens and run on from word to word, so "data set", "data-set" and "datasets" are one term."""
+    """Keys skip hyphens and run on from word to word: "data set", "data-set" and "datasets" are one."""
     slots, keys = np.full(table_size(2 * len(words)), -1, np.int32), np.empty(len(words), np.uint64)
     start = 0
     for index, word in enumerate(words):

@@ -47,3 +47,8 @@ def hashes_of(texts: Iterable[str]) -> Array:
     return np.array(
         [np.array([*map(ord, text[::-1])], np.uint64) @ powers[: len(text)] for text in texts], np.uint64
     )
+
+
+def hash_set(words: str) -> Array:
+    """The sorted hashes of space-separated words, for `position` to search."""
+    return np.sort(hashes_of(words.split()))

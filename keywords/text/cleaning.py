@@ -27,11 +27,12 @@ _BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)[ \t]*\n[ \t]*([^\W\d_]{1,40})")
 _LAST_WORD = re.compile(r"[^\W\d_]*$")
 
 _REFERENCES = re.compile(
-    r"\n[ \t#=*\d.]{0,8}(?:References?|REFERENCES?|Bibliograph(?:y|ie)|BIBLIOGRAPHY|(?:Works|Literature) [Cc]ited|Sources"
+    r"\n(?![a-z])[ \t#=*\d.]{0,8}+"
+    r"(?:References?|REFERENCES?|Bibliograph(?:y|ie)|BIBLIOGRAPHY|(?:Works|Literature) [Cc]ited|Sources"
     r"|Références|Referencias|Referências|Literatur(?:verzeichnis)?|参考文献)[ \t:=*]{0,8}(?=\n)"
 )
 _NUMBERED_REFERENCE = re.compile(
-    r"\n[ \t]{0,8}\[?\d{1,3}[\].] +(?:[A-Z]\. ?[A-Z]|[A-Z][\w'-]{1,30},? [A-Z]{1,2}[.,])[^\n]*"
+    r"\n(?![a-zA-Z])[ \t]{0,8}+\[?\d{1,3}[\].] +(?:[A-Z]\. ?[A-Z]|[A-Z][\w'-]{1,30},? [A-Z]{1,2}[.,])[^\n]*"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
 _LONGEST_REFERENCE = 700

@@ -1,4 +1,4 @@
-"""French, German, Spanish and Portuguese: roles from stop lists and capitals, and one spelling for each tag."""
+"""French, German, Spanish and Portuguese: roles from stop lists and capitals, and singular tags."""
 
 import functools
 from typing import NamedTuple
@@ -31,59 +31,70 @@ class _Grammar(NamedTuple):
     nouns: str
     """In the library's list, but nouns."""
     vague: str
-    never_nouns: tuple[str, ...]
+    never_nouns: str
     """Endings of adverbs and verbs."""
-    plurals: tuple[tuple[str, str], ...] = ()
+    plurals: str
+    """Each as the plural's ending, ">" and the singular's."""
 
 
 _GRAMMARS = {
     "fr": _Grammar(
-        "le la les l' un une des du de d' au aux ce cet cette ces son sa ses leur leurs notre nos en à par sur dans avec",
-        "de du des d' l' la",
-        "il elle ils elles on nous vous je j' se s' ne n' qui a ont avait avaient été aurait auraient avoir pas lui y",
-        "lorsqu' puisqu' jusqu' aujourd'hui ainsi également déjà celui celle ceux celles toute trois quatre cinq lorsque "
-        "notamment cependant toutefois toujours afin près alors certains certaines premier première dernier dernière "
-        "nombreux nombreuses beaucoup hier environ jamais souvent pourrait peuvent va vont",
-        "force mine mot nom parole pièce point sujet valeur voie essai droite dos",
-        "lundi mardi mercredi jeudi vendredi samedi dimanche janvier février mars avril mai juin juillet août septembre "
-        "octobre novembre décembre an ans année années jour jours mois heure heures semaine temps cas partie suite lieu",
-        ("aient", "èrent", "eront", "erait", "amment", "emment", "iquement", "llement", "alement", "ivement"),
-        (("aux", "al"), ("aux", "ail"), ("x", ""), ("s", "")),
+        articles="le la les l' un une des du de d' au aux ce cet cette ces son sa ses leur leurs notre "
+        "nos en à par sur dans avec",
+        links="de du des d' l' la",
+        verb_cues="il elle ils elles on nous vous je j' se s' ne n' qui a ont avait avaient été aurait "
+        "auraient avoir pas lui y",
+        stop_words="lorsqu' puisqu' jusqu' aujourd'hui ainsi également déjà celui celle ceux celles toute "
+        "trois quatre cinq lorsque notamment cependant toutefois toujours afin près alors "
+        "certains certaines premier première dernier dernière nombreux nombreuses beaucoup hier "
+        "environ jamais souvent pourrait peuvent va vont",
+        nouns="force mine mot nom parole pièce point sujet valeur voie essai droite dos",
+        vague="lundi mardi mercredi jeudi vendredi samedi dimanche janvier février mars avril mai "
+        "juin juillet août septembre octobre novembre décembre an ans année années jour jours "
+        "mois heure heures semaine temps cas partie suite lieu",
+        never_nouns="aient èrent eront erait amment emment iquement llement alement ivement",
+        plurals="aux>al aux>ail x> s>",
     ),
     "es": _Grammar(
-        "el la los las un una unos unas del de al su sus este esta estos estas en con por sobre entre",
-        "de del la",
-        "se que no ha han había habían fue fueron le les nos él ella ellos sido",
-        "ayer según",
-        "trabajo estado estados poder valor empleo uso tiempo general país",
-        "lunes martes miércoles jueves viernes sábado domingo enero febrero marzo abril mayo junio julio agosto "
-        "septiembre octubre noviembre diciembre año años día días mes meses hora horas semana caso parte tiempo",
-        ("mente", "aron", "ieron", "aban", "ó", "ará", "arán", "iendo"),
-        (("ones", "ón"), ("ces", "z"), ("eses", "és"), ("ágenes", "agen"), ("s", ""), ("es", "")),
+        articles="el la los las un una unos unas del de al su sus este esta estos estas en con por sobre "
+        "entre",
+        links="de del la",
+        verb_cues="se que no ha han había habían fue fueron le les nos él ella ellos sido",
+        stop_words="ayer según",
+        nouns="trabajo estado estados poder valor empleo uso tiempo general país",
+        vague="lunes martes miércoles jueves viernes sábado domingo enero febrero marzo abril mayo "
+        "junio julio agosto septiembre octubre noviembre diciembre año años día días mes meses "
+        "hora horas semana caso parte tiempo",
+        never_nouns="mente aron ieron aban ó ará arán iendo",
+        plurals="ones>ón ces>z eses>és ágenes>agen s> es>",
     ),
     "pt": _Grammar(
-        "o a os as um uma uns umas do da dos das de no na nos nas ao aos à às seu sua seus suas em com por pelo pela sobre",
-        "de do da dos das",
-        "se que não foi foram tem têm ele ela eles elas sido vai vão",
-        "ontem ainda assim todo toda todas outros outra outras três vai vão pois sido sendo podem",
-        "trabalho estado povo valor tempo caminho corrente direita nome verdade",
-        "segunda-feira terça-feira quarta-feira quinta-feira sexta-feira sábado domingo janeiro fevereiro março abril "
-        "maio junho julho agosto setembro outubro novembro dezembro ano anos dia dias mês meses semana caso tempo",
-        ("mente", "aram", "eram", "iram", "avam", "ou", "ará"),
-        (("ões", "ão"), ("ães", "ão"), ("ais", "al"), ("éis", "el"), ("eis", "el"), ("óis", "ol"), ("is", "il"),
-         ("ns", "m"), ("eses", "ês"), ("s", ""), ("es", "")),
+        articles="o a os as um uma uns umas do da dos das de no na nos nas ao aos à às seu sua seus suas "
+        "em com por pelo pela sobre",
+        links="de do da dos das",
+        verb_cues="se que não foi foram tem têm ele ela eles elas sido vai vão",
+        stop_words="ontem ainda assim todo toda todas outros outra outras três vai vão pois sido sendo podem",
+        nouns="trabalho estado povo valor tempo caminho corrente direita nome verdade",
+        vague="segunda-feira terça-feira quarta-feira quinta-feira sexta-feira sábado domingo janeiro "
+        "fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro ano "
+        "anos dia dias mês meses semana caso tempo",
+        never_nouns="mente aram eram iram avam ou ará",
+        plurals="ões>ão ães>ão ais>al éis>el eis>el óis>ol is>il ns>m eses>ês s> es>",
     ),
     "de": _Grammar(
-        "der die das den dem des ein eine einen einem einer eines im am zum zur vom beim",
-        "",
-        "",
-        "sowie beim bereits seit mehr immer wurde wurden worden jedoch dabei zwei drei viele neue neuen",
-        "",
-        "montag dienstag mittwoch donnerstag freitag samstag sonntag januar februar märz april mai juni juli august "
-        "september oktober november dezember jahr jahre jahren tag tage monat woche uhr prozent zeit fall teil ende",
-        (),
+        articles="der die das den dem des ein eine einen einem einer eines im am zum zur vom beim",
+        links="",
+        verb_cues="",
+        stop_words="sowie beim bereits seit mehr immer wurde wurden worden jedoch dabei zwei drei viele "
+        "neue neuen",
+        nouns="",
+        vague="montag dienstag mittwoch donnerstag freitag samstag sonntag januar februar märz april "
+        "mai juni juli august september oktober november dezember jahr jahre jahren tag tage "
+        "monat woche uhr prozent zeit fall teil ende",
+        never_nouns="",
+        plurals="",
     ),
-}  # fmt: skip
+}
 
 _ARTICLE, _LINK, _VERB_CUE, _STOP, _VAGUE, _NEVER_NOUN, _ADJECTIVE = (1 << shift for shift in range(7))
 _GERMAN_ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
@@ -110,7 +121,7 @@ def _listed(language: str) -> dict[str, int]:
 
 
 def assign_european_roles(batch: Batch) -> None:
-    listed, never_nouns = _listed(batch.language), _GRAMMARS[batch.language].never_nouns
+    listed, never_nouns = _listed(batch.language), tuple(_GRAMMARS[batch.language].never_nouns.split())
     word_kinds = np.array(
         [
             listed.get(word)
@@ -129,7 +140,7 @@ def assign_european_roles(batch: Batch) -> None:
     is_lower = tokens["shape"] == LOWER
     has_capital = ~is_lower & (tokens["shape"] != UNCASED)
     if batch.language == "de":
-        # Nouns have capitals. A small word before one is its adjective, unless it is the verb after another noun.
+        # Nouns have capitals. A word before one is its adjective, unless it is a verb after another noun.
         after_noun = np.roll(~is_lower & (kinds & _STOP == 0), 1) & (tokens["opens"] == 0)
         roles = np.where(is_lower, np.where((kinds & _ADJECTIVE > 0) & ~after_noun, MODIFIER, OTHER), NOUN)
     else:
@@ -166,7 +177,7 @@ def _singular(word: str, language: str) -> str:
     if word[-1] in "sx" and _is_known(word, language) and (lemma := _lemma(word, language)) != word:
         singulars = [
             word.removesuffix(plural) + ending
-            for plural, ending in _GRAMMARS[language].plurals
+            for plural, ending in (rule.split(">") for rule in _GRAMMARS[language].plurals.split())
             if word.endswith(plural)
         ]
         if lemma in singulars:

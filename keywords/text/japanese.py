@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.compiled import Array, kernel
-from swkeys.keywords.text.characters import hashes_of
+from swkeys.keywords.text.characters import hash_set
 from swkeys.keywords.text.lexicon import describe_words, english_lexicon
 from swkeys.keywords.text.records import (
     JAPANESE,
@@ -43,18 +43,16 @@ _PARTS_OF_SPEECH = {
     51: (SUFFIX, 60),
     52: (MODIFIER, 0),  # 的, which only a noun after it makes part of a term
     56: (SUFFIX, 90),  # of a place
-    67: (NOUN, 0),  # noun that can be an adverb
 }
 _ROLES, _NOUNINESS = np.array(
     [_PARTS_OF_SPEECH.get(number, (OTHER, 0)) for number in range(128)], np.uint8
 ).T.copy()
-_ADVERBIAL = 67
 
-_STOP_WORDS = hashes_of(
-    ["等", "たち", "達", "ら", "方", "ごと", "同", "各", "本", "当", "約", "お", "ご", "御", "同士", "向け", "ほか", "他", "以下", "以上", "今回", "場合", "結果", "現在"]
+_STOP_WORDS = hash_set(
+    "等 たち 達 ら 方 ごと 同 各 本 当 約 お ご 御 同士 向け ほか 他 以下 以上 今回 場合 結果 現在"
 )
-_VAGUE_WORDS = hashes_of(
-    ["人", "自分", "必要", "可能", "重要", "問題", "内容", "方法", "部分", "状況", "状態", "意味", "理由", "感じ", "気", "形", "話", "例", "点", "私", "発表", "記事"]
+_VAGUE_WORDS = hash_set(
+    "人 自分 必要 可能 重要 問題 内容 方法 部分 状況 状態 意味 理由 感じ 気 形 話 例 点 私 発表 記事"
 )
 
 _per_thread = threading.local()
@@ -70,7 +68,7 @@ def _tagger() -> Any:
         import fugashi
         import ipadic
 
-        # Each morpheme as two numbers, its last byte and its part of speech, so no Python object is made for it.
+        # A morpheme is two numbers, its last byte and its part of speech, and no Python object.
         _per_thread.tagger = fugashi.GenericTagger(f'{ipadic.MECAB_ARGS} -F"%pe %h " -U"%pe %h " -E" "')
     return _per_thread.tagger
 
@@ -138,9 +136,7 @@ def _assign_roles(tokens: Array, words: Array, marks: Array) -> None:
             token.role, token.nouniness = _ROLES[part], _NOUNINESS[part]
             is_counter = after_number and not token.opens and word.length == 1 and token.role != LINK
             is_attached = token.role == NOUN and at > 0 and not token.opens and tokens[at - 1].role == NOUN
-            if is_counter or (
-                word.traits & STOP and not (is_attached and part != _ADVERBIAL and word.length == 1)
-            ):
+            if is_counter or (word.traits & STOP and not (is_attached and word.length == 1)):
                 token.role = OTHER
         # A space between Latin words is inside a term; any other ends it.
         if (

@@ -6,9 +6,8 @@ import pycld2
 
 from swkeys.keywords.options import LANGUAGES
 from swkeys.keywords.text.lexicon import is_english
-from swkeys.keywords.types import TextError
+from swkeys.keywords.types import UnsupportedLanguageError
 
-_WINDOW = 200
 _REFUSED_BY_CLD2 = re.compile(
     "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
 )
@@ -19,26 +18,31 @@ _OTHER_LETTER = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]")
 
 
 def detect_language(text: str) -> str:
-    """A quick look at the middle settles English; anything else is judged on a wider sample."""
-    middle = _sample(text, 1 if len(text) < 4000 else 3)
-    if middle.isascii() and _ask_library(middle)[1] == "en":
+    # Most text is plainly English, which its commonest words show in a tenth of the library's time.
+    middle = _sample(text, 1, 2000)
+    if middle.count(" the ") + middle.count(" of ") + middle.count(" and ") > max(2, len(middle) / 130):
         return "en"
-    sample = _sample(text, 7)
-    latin = _LATIN_WORD.findall(sample)
-    if len(_KANA.findall(sample)) > len(latin) / 4:
+    sample = _sample(text, 7, 200)
+    if _KANA.search(sample) and len(_KANA.findall(sample)) > len(_LATIN_WORD.findall(sample)) / 4:
         return "ja"
-    name, code = _ask_library(sample)
+    _, code = _ask_library(sample)
     if code in LANGUAGES:
         return code
+    latin = _LATIN_WORD.findall(sample)
     if len(_OTHER_LETTER.findall(sample)) <= sum(map(len, latin)):
+        sample = _OTHER_LETTER.sub(" ", sample)  # symbols in formulae, or a name in its own script
+        _, code = _ask_library(sample)
         # Names and jargon can look like any language, so the words themselves have the last say.
         lower_case = [word for word in latin if word.islower() and len(word) > 3]
+        if code in LANGUAGES:
+            return code
         if code == "un" or len(lower_case) < 3 or sum(map(is_english, lower_case)) > 0.7 * len(lower_case):
             return "en"
-    described = f"in {name.title()}" if code != "un" else "in a script"
-    raise TextError(
-        f"The text is {described} that swkeys can't split into terms; it reads {', '.join(LANGUAGES[1:])}. "
-        "If it is one of those, set the language."
+    name, code = _ask_library(sample, best_effort=True)
+    described = name.title() if code != "un" else "an unknown language"
+    raise UnsupportedLanguageError(
+        f"The text is in {described}, which swkeys can't split into terms. "
+        f"If it is really in one of {', '.join(LANGUAGES[1:])}, set the language."
     )
 
 
@@ -50,11 +54,11 @@ def query_languages(query: str) -> list[str]:
     return ["en", code] if code in LANGUAGES and code != "en" else ["en"]
 
 
-def _sample(text: str, windows: int) -> str:
-    if len(text) <= windows * _WINDOW:
+def _sample(text: str, windows: int, width: int) -> str:
+    if len(text) <= windows * width:
         return text
-    starts = [len(text) * (2 * window + 1) // (2 * windows) - _WINDOW // 2 for window in range(windows)]
-    return " ".join([text[start : start + _WINDOW] for start in starts])
+    starts = [len(text) * (2 * window + 1) // (2 * windows) - width // 2 for window in range(windows)]
+    return " ".join([text[start : start + width] for start in starts])
 
 
 def _ask_library(sample: str, best_effort: bool = False) -> tuple[str, str]:

@@ -7,8 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swkeys.keywords.compiled import Array, inner_step, kernel, spread
-from swkeys.keywords.text.characters import hash_of
-from swkeys.keywords.text.records import LETTERS, PROPER_PLURAL, STOP, SURE_PLURAL, to_code_points
+from swkeys.keywords.text.characters import hash_of, hashes_of
+from swkeys.keywords.text.records import (
+    DROPPED,
+    JAPANESE,
+    LETTERS,
+    MODIFIER,
+    NAME_LIKE,
+    NOUN,
+    PROPER_PLURAL,
+    SPACED,
+    STOP,
+    STOP_UNLESS_CAPITAL,
+    SURE_PLURAL,
+    to_code_points,
+)
 
 DATA = Path(__file__).parents[0].with_name("data")
 
@@ -27,9 +40,10 @@ _PLURAL_ENDINGS = np.array([[*map(ord, plural.ljust(4))] for plural, _ in PLURAL
 HYPHENATED = 1 << 10
 
 ENTRY = np.dtype(
-    [("hash", "u4"), ("usage", "u2"), ("zipf", "u1"), ("traits", "u1"), ("plural", "u1")], align=True
+    [("hash", "u4"), ("usage", "u2"), ("zipf", "u1"), ("traits", "u2"), ("plural", "u1")], align=True
 )
 _BUCKET_SHIFT = 17
+(_SELF,) = hashes_of(["self"])  # a noun, but in "self-driving" a prefix
 
 
 class Lexicon(NamedTuple):
@@ -83,30 +97,40 @@ def _find(entries: Array, buckets: Array, word_hash: Any) -> int:
 
 
 @inner_step
-def _guess_plural(entries: Array, buckets: Array, letters: Array, start: int, end: int) -> int:
-    """The rule for a word that is in no dictionary: its singular is, or it ends in a plural that is."""
+def _guess_plural(word: Any, entries: Array, buckets: Array, letters: Array, start: Any, end: Any) -> None:
+    """For a word that is in no dictionary, but ends in a plural that is, or has a singular that is."""
     if end - start < 5 or letters[end - 1] != ord("s"):
-        return 0
+        return
     if letters[end - 2] == ord("s") or letters[end - 2] == ord("u") or letters[end - 2] == ord("i"):
-        return 0
-    for rule in range(1, 4):
+        return
+    for part in range(start + 2, end - 4):
+        found = _find(entries, buckets, hash_of(letters, part, end, 0))
+        if found >= 0 and entries[found].traits & SURE_PLURAL and entries[found].zipf >= 30:
+            word.plural = entries[found].plural
+            word.traits |= SURE_PLURAL
+            return
+    for rule in range(3, 0, -1):
         stem_end = end - PLURAL_CUTS[rule]
         if hash_of(letters, stem_end, end, 0) == hash_of(_PLURAL_ENDINGS[rule], 0, PLURAL_CUTS[rule], 0):
             stem = hash_of(letters, start, stem_end, 0)
             if _find(entries, buckets, hash_of(SINGULAR_ENDINGS[rule], 0, SINGULAR_LENGTHS[rule], stem)) >= 0:
-                return rule
-    for part in range(start + 2, end - 4):
-        found = _find(entries, buckets, hash_of(letters, part, end, 0))
-        if found >= 0 and entries[found].traits & SURE_PLURAL and entries[found].zipf >= 30:
-            return int(entries[found].plural)
-    return 0
+                word.plural = rule
+
+
+@inner_step
+def _is_open_compound(first: Any, second: Any) -> bool:
+    """Two full words that end in a noun are as often written with a space: "machine-learning"."""
+    are_plain = not (first.traits | second.traits) & (STOP | STOP_UNLESS_CAPITAL | NAME_LIKE)
+    return bool(
+        are_plain and first.usage & (3 << 2 * NOUN | 3 << 2 * MODIFIER) and second.usage >> 2 * NOUN & 3 >= 2
+    )
 
 
 @kernel
 def describe_words(words: Array, letters: Array, entries: Array, buckets: Array) -> None:
     """Fills in each word from the lexicon. A hyphenated word behaves as its last part does."""
     for word in words:
-        if word.makeup != LETTERS:
+        if word.makeup != LETTERS and word.makeup != JAPANESE:
             continue
         start = part = np.int64(word.start)
         end = start + word.length
@@ -114,14 +138,15 @@ def describe_words(words: Array, letters: Array, entries: Array, buckets: Array)
         if found < 0:
             for index in range(start, end - 1):
                 if letters[index] == ord("-"):
-                    part = index + 1
+                    part = np.int64(index + 1)
                 elif letters[index] == ord("'") and end - index <= 3:  # a contraction
                     word.traits = STOP
+        head_hash = hash_of(letters, start, part - 1, 0)
+        head = _find(entries, buckets, head_hash) if part > start and head_hash != _SELF else -1
         if start < part <= start + 3 and end - part > 2:
-            found = _find(entries, buckets, hash_of(letters, part, end, hash_of(letters, start, part - 1, 0)))
-            word.closed = found >= 0 and entries[found].zipf >= 35 and not entries[found].traits & STOP
-            if not word.closed:
-                found = -1
+            closed = _find(entries, buckets, hash_of(letters, part, end, head_hash))
+            if closed >= 0 and entries[closed].zipf >= 35 and not entries[closed].traits & STOP:
+                found, word.hyphen = closed, DROPPED
         if found >= 0:
             entry = entries[found]
             word.usage, word.zipf, word.traits, word.plural = (
@@ -130,12 +155,15 @@ def describe_words(words: Array, letters: Array, entries: Array, buckets: Array)
                 entry.traits,
                 entry.plural,
             )
+            word.entry = found + 1
             continue
         last = _find(entries, buckets, hash_of(letters, part, end, 0)) if part > start else -1
         if last >= 0:
-            word.usage, word.plural = entries[last].usage, entries[last].plural
+            word.usage, word.plural, word.entry = entries[last].usage, entries[last].plural, last + 1
             word.traits |= entries[last].traits & (SURE_PLURAL | PROPER_PLURAL)
+            if head >= 0 and part - start > 3 and _is_open_compound(entries[head], entries[last]):
+                word.hyphen = SPACED
         else:
-            word.plural = _guess_plural(entries, buckets, letters, part, end)
+            _guess_plural(word, entries, buckets, letters, part, end)
         if part > start:
             word.usage |= HYPHENATED

@@ -12,9 +12,12 @@ LETTERS, JAPANESE, NUMBER, PUNCTUATION, JUNK = range(5)
 # How a token is written. UNCASED is a capital that says nothing: at a sentence's start, or in a heading.
 LOWER, CAPITAL, UPPER, MIXED, UNCASED = range(5)
 
-# What a token can be in a phrase. A MODIFIER can't end one, a SUFFIX can't start one, a LINK ("of") can do neither.
-# ALONE is a user's own term, which is a phrase by itself.
+# What a token can be in a phrase. A MODIFIER can't end one, a SUFFIX can't start one, a LINK ("of") can
+# do neither. ALONE is a user's own term, which is a phrase by itself.
 OTHER, NOUN, NAME, MODIFIER, VERB, SUFFIX, LINK, ALONE = range(8)
+
+# How a word's hyphen is spelled in a tag: "end-of-life", "email", "boundary layer".
+KEPT, DROPPED, SPACED = range(3)
 
 # Traits of a word, as bits.
 STOP = 1
@@ -25,6 +28,8 @@ SURE_PLURAL = 16  # a plural even when written with a capital
 PROPER_PLURAL = 32  # a plural whose singular has a capital too: "Democrats"
 LINKING = 64
 PROTECTED = 128
+TITLE = 256  # "President", which is no part of the name after it
+GIVEN_NAME = 512
 
 WORD = np.dtype(
     [
@@ -33,12 +38,13 @@ WORD = np.dtype(
         ("scale", "u8"),  # what a key is multiplied by when this word is appended
         ("start", "u4"),  # in `letters`
         ("concept", "u4"),  # the first word with the same key
+        ("entry", "u4"),  # its place in the English lexicon, counted from 1; 0 if it has none
         ("length", "u1"),
         ("makeup", "u1"),
-        ("traits", "u1"),
+        ("traits", "u2"),
         ("zipf", "u1"),  # 10 x log10 of uses per billion words of general English; 0 if unknown
         ("plural", "u1"),  # the row of the rule that makes its singular; 0 if none
-        ("closed", "u1"),  # spelled without its hyphen: "e-mail"
+        ("hyphen", "u1"),
         ("usage", "u2"),  # its roles in general English, for the tagger
     ],
     align=True,
@@ -65,6 +71,8 @@ TERM = np.dtype(
         ("count", "u4"),
         ("whole", "u4"),  # how often no other noun or modifier adjoins it
         ("first", "u4"),  # the token where it first occurs
+        ("left", "u4"),  # 1 + the concept that adjoins it on this side wherever it occurs; 0 if there is none
+        ("right", "u4"),
         ("length", "u1"),  # tokens in the example
         ("head_shapes", "u1"),  # a bit for each shape that its head noun is written in
         ("linked", "u1"),  # holds a LINK

@@ -10,10 +10,13 @@ from swkeys.keywords.text.lexicon import PLURAL_CUTS, SINGULAR_ENDINGS, SINGULAR
 from swkeys.keywords.text.records import (
     ALONE,
     CAPITAL,
+    DROPPED,
+    KEPT,
     LOWER,
     NAME,
     NAME_LIKE,
     PROPER_PLURAL,
+    SPACED,
     SURE_PLURAL,
     UNCASED,
     Batch,
@@ -87,8 +90,9 @@ def _spell(
                 else 0
             )
             for letter in range(word.start, word.start + word.length - PLURAL_CUTS[rule]):
-                spelled[used] = letters[letter]
-                used += not (as_tag and word.closed and letters[letter] == ord("-"))
+                hyphen = word.hyphen if as_tag and letters[letter] == ord("-") else KEPT
+                spelled[used] = ord(" ") if hyphen == SPACED else letters[letter]
+                used += hyphen != DROPPED
             for letter in range(SINGULAR_LENGTHS[rule]):
                 spelled[used] = SINGULAR_ENDINGS[rule, letter]
                 used += 1

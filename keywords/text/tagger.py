@@ -5,33 +5,41 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, inner_step, kernel, spread, step
-from swkeys.keywords.text.characters import hash_of
+from swkeys.keywords.text.records import MIXED
+from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread, step
+from swkeys.keywords.text.characters import hash_of, hash_set, hashes_of
 from swkeys.keywords.text.lexicon import DATA, HYPHENATED
 from swkeys.keywords.text.records import (
     CAPITAL,
+    GIVEN_NAME,
     LETTERS,
     LINK,
     LINKING,
     LOWER,
     MODIFIER,
     NAME,
+    NAME_LIKE,
     NOUN,
     OTHER,
+    PUNCTUATION,
     STOP,
     STOP_UNLESS_CAPITAL,
+    TITLE,
     UNCASED,
     VERB,
 )
 
 ROLES = 5  # OTHER to VERB
 LANES = 8  # a row of weights is padded to one machine vector
-FEATURES = 13
+FEATURES = 15
 TABLE_BITS = 15
 WEIGHT_SCALE = 24  # a weight of 1 in log odds, as stored
 
-# Missing a noun loses a tag, while a false one is still ranked down.
-_NOUN_BIAS = WEIGHT_SCALE // 2
+_OBJECT_STARTS = hash_set("the a an its their his her our your this these those them it him us each every")
+_NOUN_CUES = hash_set("the of for in on and to with via by")
+_ING, _TO = hashes_of(["ing", "to"])
+_EDGE, _SURE_VERB, _STOP_WORD, _CONTENT = range(4)
+_DOUBT = 3 * WEIGHT_SCALE
 _COMMON_ZIPF = 52
 _POSSESSIVE = 2  # the length of "'s", the only punctuation of more than one character
 
@@ -44,10 +52,20 @@ def tagger_weights() -> Array:
 
 @step
 def word_clues(words: Array, letters: Array) -> Array:
-    """Three views of each word, from fine to coarse. One more row stands for "outside the sentence"."""
-    clues = np.zeros((len(words) + 1, 3), np.uint64)
+    """Each word seen finely, coarsely, by its ending and in a clause. A last row stands for no word."""
+    clues = np.zeros((len(words) + 1, 4), np.uint64)
     for index, word in enumerate(words):
         end = np.int64(word.start) + word.length
+        is_verb = word.usage >> 2 * VERB & 3 == 3
+        clues[index, 3] = (
+            _EDGE
+            if word.makeup == PUNCTUATION
+            else _SURE_VERB
+            if is_verb
+            else _STOP_WORD
+            if word.traits & STOP
+            else _CONTENT
+        )
         if word.makeup != LETTERS or word.traits & STOP:
             clues[index, 0] = clues[index, 1] = clues[index, 2] = word.hash
             continue
@@ -66,6 +84,21 @@ def _row(kind: int, first: Any, second: Any, third: Any) -> Any:
     mixed = np.uint64(first) * np.uint64(0x2545F491) + np.uint64(second)
     mixed = (mixed * np.uint64(0x4F6CDD1D) + np.uint64(third)) * np.uint64(31) + np.uint64(kind)
     return spread(mixed) >> np.uint64(32 - TABLE_BITS)
+
+
+@inner_step
+def _verb_towards(tokens: Array, clues: Array, at: int, direction: int) -> int:
+    """What ends the run of content words on that side. A clause that has no verb elsewhere has it here."""
+    for _ in range(6):
+        at += direction
+        if at < 0 or at == len(tokens) or tokens[at + (direction < 0)].opens:
+            return _EDGE
+        kind = clues[tokens[at].word, 3]
+        if direction < 0 and kind != _EDGE and tokens[at].role == VERB:
+            return _SURE_VERB
+        if kind != _CONTENT:
+            return _EDGE if kind == _EDGE else _SURE_VERB if kind == _SURE_VERB else _STOP_WORD
+    return _CONTENT
 
 
 @inner_step
@@ -98,22 +131,52 @@ def context_rows(tokens: Array, clues: Array, at: int, rows: Array) -> None:
     rows[10] = _row(10, shapes, token.shape, 0)
     rows[11] = _row(11, fine, role, 0)
     rows[12] = _row(12, clues[before, 1], clues[two_before, 1], 0)
+    clause = _verb_towards(tokens, clues, at, -1) + 4 * _verb_towards(tokens, clues, at, 1)
+    rows[13] = _row(13, coarse, clause, role)
+    rows[14] = _row(14, clause, role, clues[before, 1])
+
+
+@inner_step
+def _is_last(tokens: Array, at: int) -> bool:
+    return bool(at + 1 == len(tokens) or tokens[at + 1].opens)
 
 
 @inner_step
 def is_content(tokens: Array, words: Array, at: int) -> bool:
     word, shape = words[tokens[at].word], tokens[at].shape
     if word.traits & STOP_UNLESS_CAPITAL:
-        return bool(
-            shape == CAPITAL
-            or (
-                shape == UNCASED
-                and at + 1 < len(tokens)
-                and tokens[at + 1].shape != LOWER
-                and not tokens[at + 1].opens
-            )
-        )
+        starts_name = shape == UNCASED and not _is_last(tokens, at) and tokens[at + 1].shape != LOWER
+        return bool(shape == CAPITAL or starts_name)
     return bool(word.makeup == LETTERS and not word.traits & STOP)
+
+
+@inner_step
+def _takes_object(tokens: Array, words: Array, at: int) -> bool:
+    return not _is_last(tokens, at) and position(_OBJECT_STARTS, words[tokens[at + 1].word].hash) >= 0
+
+
+@inner_step
+def _is_gerund_noun(tokens: Array, words: Array, letters: Array, at: int) -> bool:
+    """As in "pattern mining in graphs", where the tagger has learned from its teacher to see a verb."""
+    word = words[tokens[at].word]
+    end = np.int64(word.start) + word.length
+    if (
+        word.length < 6
+        or hash_of(letters, end - 3, end, 0) != _ING
+        or (word.usage and not word.usage >> 2 * NOUN & 3)
+    ):
+        return False
+    if not _is_last(tokens, at):
+        after = words[tokens[at + 1].word]
+        ends_phrase = after.makeup == PUNCTUATION or (after.traits & STOP and after.hash != _TO)
+        if not ends_phrase or _takes_object(tokens, words, at):
+            return False
+    if tokens[at].opens:
+        return True
+    role, before = tokens[at - 1].role, words[tokens[at - 1].word]
+    if role == OTHER:
+        return bool(before.makeup == PUNCTUATION or position(_NOUN_CUES, before.hash) >= 0)
+    return bool(role != VERB and not before.plural)
 
 
 @kernel
@@ -133,12 +196,27 @@ def assign_roles(tokens: Array, words: Array, letters: Array, weights: Array) ->
                 scores[lane] += weights[row, lane]
         noun = NOUN if scores[NOUN] >= scores[NAME] else NAME
         rival = VERB if scores[VERB] >= scores[OTHER] else OTHER
-        rival = MODIFIER if scores[MODIFIER] + _NOUN_BIAS >= scores[rival] else rival
-        margin = scores[noun] - scores[rival] + _NOUN_BIAS
+        rival = MODIFIER if scores[MODIFIER] >= scores[rival] else rival
+        margin = scores[noun] - scores[rival]
         token.role, token.nouniness = noun if margin >= 0 else rival, max(min(margin, 100), 0)
+        if token.role == NAME and token.shape == LOWER:
+            token.role = NOUN
+        if (token.role == OTHER or token.role == VERB) and CAPITAL <= token.shape <= MIXED:
+            token.role = NAME  # a capital inside a sentence says more than the context does
+        elif token.role != NOUN and token.role != NAME:
+            token.role = NOUN if _is_gerund_noun(tokens, words, letters, at) else token.role
+        elif margin < _DOUBT and words[token.word].plural and _takes_object(tokens, words, at):
+            after_noun = not token.opens and NOUN <= tokens[at - 1].role <= NAME
+            token.role = VERB if after_noun and token.shape == LOWER else token.role  # "Ann studies the sky"
     for at in range(1, len(tokens)):
         word = words[tokens[at].word]
         is_possessive = word.makeup != LETTERS and word.length == _POSSESSIVE and tokens[at - 1].role == NAME
+        if (
+            words[tokens[at - 1].word].traits & TITLE
+            and tokens[at].shape == CAPITAL
+            and word.traits & (NAME_LIKE | GIVEN_NAME)
+        ):
+            tokens[at].apart = True
         if word.traits & LINKING or is_possessive:
             tokens[at].role = LINK
         elif word.length <= 3 and tokens[at].shape == UNCASED and letters[word.start] < ord("a"):

@@ -8,8 +8,11 @@ import numpy as np
 from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, table_size
 from swkeys.keywords.text.records import (
     ALONE,
+    CAPITAL,
+    GIVEN_NAME,
     LETTERS,
     LINK,
+    LOWER,
     MODIFIER,
     NAME,
     NOUN,
@@ -17,6 +20,7 @@ from swkeys.keywords.text.records import (
     PUNCTUATION,
     SUFFIX,
     TERM,
+    UPPER,
     Batch,
 )
 
@@ -31,6 +35,7 @@ class Terms:
     """Each document's terms in order of first appearance, and where they occur. Bounds are as in `Batch`."""
 
     batch: Batch
+    phrase_length: int
     terms: Array
     bounds: Array
     occurrences: Array
@@ -38,7 +43,9 @@ class Terms:
 
 
 def find_terms(batch: Batch, phrase_length: int, blocked: Array) -> Terms:
-    return Terms(batch, *_count(batch.tokens, batch.bounds, batch.words, phrase_length, blocked))
+    return Terms(
+        batch, phrase_length, *_count(batch.tokens, batch.bounds, batch.words, phrase_length, blocked)
+    )
 
 
 @inner_step
@@ -47,6 +54,41 @@ def adjoins(tokens: Array, at: Any) -> bool:
     if at >= len(tokens) or tokens[at].apart:
         return False
     return bool(_ADJOINS >> tokens[at].role & _ADJOINS >> tokens[at - 1].role & 1)
+
+
+@inner_step
+def _splits_name(tokens: Array, at: Any) -> bool:
+    """Neither "Hong" nor "Kong" is a term."""
+    return bool(
+        adjoins(tokens, at)
+        and tokens[at].shape == CAPITAL
+        and tokens[at - 1].role == NAME == tokens[at].role
+        and tokens[at - 1].shape != UPPER
+    )
+
+
+@inner_step
+def _neighbour(tokens: Array, words: Array, at: Any, other: Any) -> Any:
+    """For `TERM.left` and `right`. A name and a common noun are not bound to each other."""
+    if not adjoins(tokens, max(at, other)):
+        return np.uint32(0)
+    if (tokens[at].role == NAME) != (tokens[other].role == NAME) and tokens[other].role != MODIFIER:
+        return np.uint32(0)
+    return np.uint32(words[tokens[other].word].concept + 1)
+
+
+@inner_step
+def _note_full_names(tokens: Array, words: Array, start: int, stop: int, full_name_at: Array) -> None:
+    """For each surname, where it first follows a given name."""
+    for at in range(stop - 2, start - 1, -1):
+        is_given = words[tokens[at].word].traits & GIVEN_NAME
+        if (
+            is_given
+            and _splits_name(tokens, at + 1)
+            and not _splits_name(tokens, at + 2)
+            and not _splits_name(tokens, at)
+        ):
+            full_name_at[words[tokens[at + 1].word].concept] = at
 
 
 @inner_step
@@ -93,10 +135,12 @@ def _count(
     terms, keys, occurrences = np.empty(total, TERM), np.empty(total, np.uint64), np.empty(total, OCCURRENCE)
     term_bounds, occurrence_bounds = np.zeros(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
     slots = np.empty(table_size(largest + largest // 2), np.int32)
+    full_name_at = np.full(len(words), -1)
     term_count = occurrence_count = 0
     for document in range(len(bounds) - 1):
         size, sentence, resume = table_size(most[document] + most[document] // 2), -1, 0
         slots[:size] = -1
+        _note_full_names(tokens, words, bounds[document], bounds[document + 1], full_name_at)
         for start in range(bounds[document], bounds[document + 1]):
             sentence += tokens[start].opens
             if not _STARTS >> tokens[start].role & 1:
@@ -104,7 +148,7 @@ def _count(
             starts_run = not adjoins(tokens, start)
             if starts_run and len(blocked):
                 resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
-            if start < resume:
+            if start < resume or _splits_name(tokens, start):
                 continue
             key, spelling, length, links, head = ZERO, np.uint32(0), 0, 0, -1
             for last in range(start, min(start + longest, bounds[document + 1])):
@@ -130,22 +174,45 @@ def _count(
                 ends_run = not adjoins(tokens, last + 1)
                 if not _ENDS >> token.role & 1 or (not ends_run and tokens[last + 1].role == SUFFIX):
                     continue
-                slot = find_slot(slots, size, keys, key)
+                if _splits_name(tokens, last + 1):
+                    continue
+                # A surname alone counts as the full name, so that a person has one tag.
+                example, example_end, term_key = start, last + 1, key
+                if (
+                    last == start
+                    and token.role == NAME
+                    and token.shape != LOWER
+                    and full_name_at[word.concept] >= bounds[document]
+                ):
+                    example, example_end = full_name_at[word.concept], full_name_at[word.concept] + 2
+                    term_key = words[tokens[example].word].key * word.scale + key
+                left, right = (
+                    _neighbour(tokens, words, start, start - 1),
+                    _neighbour(tokens, words, last, last + 1),
+                )
+                slot = find_slot(slots, size, keys, term_key)
                 if slots[slot] < 0:
-                    if len(blocked) and position(blocked, key) >= 0:
+                    if len(blocked) and (position(blocked, key) >= 0 or position(blocked, term_key) >= 0):
                         continue
                     term = terms[term_count]
-                    term.key, term.first, term.linked = key, start, links > 0
+                    term.key, term.first, term.linked, term.left, term.right = (
+                        term_key,
+                        start,
+                        links > 0,
+                        left,
+                        right,
+                    )
                     term.count = term.whole = term.votes = term.head_shapes = 0
-                    slots[slot], keys[term_count] = term_count, key
+                    slots[slot], keys[term_count] = term_count, term_key
                     term_count += 1
                 term = terms[np.uint32(slots[slot])]
                 term.count += 1
+                term.left, term.right = term.left * (term.left == left), term.right * (term.right == right)
                 term.whole += starts_run and ends_run
                 term.head_shapes |= 1 << tokens[head if head >= 0 else last].shape
                 # Boyer and Moore's majority vote finds the commonest spelling in constant space.
                 if term.votes == 0:
-                    term.example, term.length, term.spelling = start, last + 1 - start, spelling
+                    term.example, term.length, term.spelling = example, example_end - example, spelling
                 term.votes += 1 if term.spelling == spelling else -1
                 occurrence = occurrences[occurrence_count]
                 occurrence.term, occurrence.start, occurrence.end, occurrence.sentence = (

@@ -18,7 +18,7 @@ from swkeys.keywords.text.characters import (
     SPACE,
     SYMBOL,
     hash_of,
-    hashes_of,
+    hash_set,
 )
 from swkeys.keywords.text.records import (
     CAPITAL,
@@ -44,12 +44,10 @@ LONGEST_SENTENCE = 250
 GAP = "\n" * 4
 
 _DOT, _HYPHEN, _APOSTROPHE, _SLASH, _LINE_FEED, _S = map(ord, ".-'/\ns")
-_ABBREVIATIONS = np.sort(
-    hashes_of(["mr", "mrs", "ms", "dr", "prof", "st", "vs", "fig", "figs", "eq", "al", "cf", "no", "vol", "pp", "jr", "gen", "sen", "rep", "gov"])
-)
-_LINE_GOES_ON = np.sort(hashes_of(["the", "a", "an", "of", "in", "on", "for", "to", "and", "or", "by", "with", "at", "from", "as", "is", ",", "("]))
+_ABBREVIATIONS = hash_set("mr mrs ms dr prof st vs fig figs eq al cf no vol pp jr gen sen rep gov")
+_LINE_GOES_ON = hash_set("the a an of in on for to and or by with at from as is , (")
 # In capitals these are names, not the stop words that they spell.
-_KEEP_CAPITALS = np.sort(hashes_of(["us", "it", "who"]))
+_KEEP_CAPITALS = hash_set("us it who")
 
 
 def tokenise(language: str, texts: Sequence[str], morpheme_ends: Array | None = None) -> Batch:
@@ -134,7 +132,9 @@ def _read_word(codes: Array, start: int, elides: bool) -> tuple[int, int, int, i
             return _address_end(codes, at), JUNK, LOWER, 0
         if mark == ord("+") and codes[at + 1] == mark:
             at += 2
-        elif ((mark == ord("+") or mark == ord("#")) and capitals > 0 and _kind(codes, at + 1) > DIGIT) or (elides and mark == _APOSTROPHE and _kind(codes, at + 1) <= BIG):
+        elif ((mark == ord("+") or mark == ord("#")) and capitals > 0 and _kind(codes, at + 1) > DIGIT) or (
+            elides and mark == _APOSTROPHE and _kind(codes, at + 1) <= BIG
+        ):
             at += 1
     if small + capitals == 0:
         return at, NUMBER, LOWER, 0
@@ -151,6 +151,11 @@ def _read_word(codes: Array, start: int, elides: bool) -> tuple[int, int, int, i
 
 
 @inner_step
+def _is_katakana(codes: Array, at: int) -> bool:
+    return bool(ord("ァ") <= codes[at] <= ord("ヺ") or codes[at] == ord("ー"))
+
+
+@inner_step
 def _read_other(codes: Array, start: int, morpheme_ends: Array) -> tuple[int, int]:
     """The end and makeup of what starts at `start` with no Latin letter or digit."""
     at = start + 1
@@ -158,6 +163,11 @@ def _read_other(codes: Array, start: int, morpheme_ends: Array) -> tuple[int, in
         by_morpheme = len(morpheme_ends) > 0 and 0x3000 < codes[start] < 0xA000
         while _kind(codes, at) == FOREIGN and not (by_morpheme and morpheme_ends[at - 1]):
             at += 1
+        # The dictionary cuts loan words that it lacks at random, and a dot joins the parts of a foreign name.
+        while (
+            by_morpheme and _is_katakana(codes, at - 1) and _is_katakana(codes, at + (codes[at] == ord("・")))
+        ):
+            at += 1 + (codes[at] == ord("・"))
         return at, JAPANESE if by_morpheme and at - start <= LONGEST_WORD else JUNK
     mark = _folded(codes, start)
     if mark == _APOSTROPHE and _kind(codes, start - 1) <= DIGIT and _folded(codes, at) == _S:
@@ -169,7 +179,7 @@ def _read_other(codes: Array, start: int, morpheme_ends: Array) -> tuple[int, in
 
 @inner_step
 def _line_end(codes: Array, at: int) -> int:
-    limit = at + 40
+    limit = at + 80
     while at < limit and _kind(codes, at) != NEWLINE:
         at += 1
     return at
@@ -188,7 +198,7 @@ def _line_break_ends_sentence(
     if kind == SMALL:
         return width < 20 and next_width < 20 and codes[at + next_width - 1] != _DOT
     if kind == BIG:  # "New / York" goes on, in the midst of full lines
-        return bool(is_first or width < 35 or width > 130 or last.shape == LOWER)
+        return bool(is_first or width < max(20, 0.7 * next_width) or width > 130 or last.shape == LOWER)
     return bool(codes[at + 1] == ord(" ") or width < 35)
 
 
@@ -256,7 +266,7 @@ def _scan(
 
             # The word is spelled at the end of `letters`, and stays there only if it is new.
             end = used
-            if makeup == NUMBER or makeup == JUNK:
+            if makeup in (NUMBER, JUNK):
                 letters[end] = ord("0") if makeup == NUMBER else ord("\ufffd")
                 end += 1
             else:
@@ -275,7 +285,7 @@ def _scan(
             if slots[slot] < 0:
                 word = words[word_count]
                 word.hash, word.start, word.length, word.makeup = word_hash, used, end - used, makeup
-                word.traits = word.zipf = word.plural = word.closed = word.usage = 0
+                word.traits = word.zipf = word.plural = word.hyphen = word.entry = word.usage = 0
                 slots[slot], hashes[word_count], letters[end] = word_count, word_hash, _LINE_FEED
                 word_count, used = word_count + 1, end + 1
 
@@ -302,5 +312,5 @@ def _ends_sentence(codes: Array, at: int, last_hash: Any) -> bool:
     mark = codes[at]
     if mark != _DOT:
         return bool(mark == ord("!") or mark == ord("?") or mark == ord("。") or mark == ord("•"))
-    is_initial = _kind(codes, at - 1) == BIG and _kind(codes, at - 2) > DIGIT
+    is_initial = _kind(codes, at - 1) == BIG and SPACE <= _kind(codes, at - 2) <= NEWLINE
     return not is_initial and position(_ABBREVIATIONS, last_hash) < 0

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.compiled import ZERO, Array, find_slot, kernel, table_size
+from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, table_size
 from swkeys.keywords.options import Options
 from swkeys.keywords.text.analysis import Reading, analyse
 from swkeys.keywords.text.characters import hashes_of
@@ -86,6 +87,17 @@ def _describe(rules: Array, tokens: Array, bounds: Array, words: Array) -> None:
         rule.needs_capital = all_stop and has_capital  # "Go" and "The Who", but not "go" or "the who"
 
 
+@inner_step
+def _matches(rule: Any, tokens: Array, words: Array, start: int, last: int) -> bool:
+    """Of tokens whose key is the rule's."""
+    first_word, last_word = words[tokens[start].word], words[tokens[last].word]
+    if not first_word.key or not last_word.key:  # a dash adds nothing to a key
+        return False
+    if last - start >= rule.length and (first_word.traits | last_word.traits) & STOP:  # "a part" for "apart"
+        return False
+    return bool(not rule.needs_capital or tokens[last].shape != LOWER)
+
+
 @kernel
 def _rewrite(tokens: Array, bounds: Array, words: Array, first_tag: int, rules: Array) -> int:
     """The longest match wins, and of equal ones the first rule. Returns how many tokens remain."""
@@ -109,12 +121,8 @@ def _rewrite(tokens: Array, bounds: Array, words: Array, first_tag: int, rules: 
                     break
                 key = key * word.scale + word.key
                 found = slots[find_slot(slots, len(slots), keys, key)]
-                # Words run together only if none is a stop word: "a part" is not "apart".
-                if found >= 0 and word.key != 0 and words[tokens[at].word].key != 0:
-                    is_run_together = last - at >= rules[found].length
-                    if not (is_run_together and (word.traits | words[tokens[at].word].traits) & STOP):
-                        if not rules[found].needs_capital or tokens[last].shape != LOWER:
-                            match, end = found, last + 1
+                if found >= 0 and _matches(rules[found], tokens, words, at, last):
+                    match, end = found, last + 1
             if match >= 0 and rules[match].tag == _NO_TAG:
                 for silenced in range(at, end):
                     tokens[silenced].role = OTHER

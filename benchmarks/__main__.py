@@ -1,0 +1,22 @@
+"""python -m benchmarks DATA [NAME...]: every benchmark, or those named."""
+
+import os
+import platform
+import sys
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("extraction", "commands", "quality", "relevance", "search_page")
+
+
+def main(arguments: list[str]) -> None:
+    if not arguments or not Path(arguments[0]).is_dir() or not {*arguments[1:]} <= {*NAMES}:
+        sys.exit(f"Usage: python -m benchmarks DATA_FOLDER [{' | '.join(NAMES)}]...")
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name in arguments[1:] or NAMES:
+        print(f"\n== {name}", flush=True)
+        import_module(f"benchmarks.{name}").main(Path(arguments[0]))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,61 @@
+"""The commands that need no cluster, as whole processes: wall time and peak memory."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.corpora import texts_of
+from swkeys.cli.output import print_table
+
+# A process inherits its parent's peak memory, so a small one starts the command and reports on it.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([sys.executable, "-m", "swkeys", *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def _measure(arguments: list[str | Path], runs: int, **variables: str) -> tuple[float, int]:
+    command = [sys.executable, "-c", _MEASURE, *arguments]
+    printed = [subprocess.check_output(command, env=os.environ | variables).split() for _ in range(runs)]
+    return statistics.median(float(seconds) for seconds, _ in printed), int(printed[-1][1]) // 1024
+
+
+def main(data: Path) -> None:
+    papers, abstracts = data / "keyphrase/semeval2010.jsonl", data / "keyphrase/inspec.jsonl"
+    with tempfile.TemporaryDirectory() as name:
+        folder, text = Path(name), "\n\n".join(texts_of(data, "semeval2010"))
+        for file, size in (("page", 3000), ("paper", 50_000), ("1mb", 1_000_000), ("10mb", 10_000_000)):
+            (folder / file).write_text(text[:size], "utf-8")
+        commands: dict[str, list[str | Path]] = {
+            "--help": ["--help"],
+            "extract, one page": ["extract", folder / "page"],
+            "extract, 1 million characters": ["extract", folder / "1mb"],
+            "extract, 10 million characters": ["extract", folder / "10mb"],
+            "extract, 1,000 abstracts": ["extract", abstracts, "--format", "jsonl"],
+            "extract, 243 papers": ["extract", papers, "--format", "jsonl"],
+            "extract, those 10 times over": ["extract", *[papers] * 10, "--format", "jsonl"],
+            "explain, one paper": ["explain", folder / "paper"],
+            "explain, small-world, as SVG": [
+                "explain",
+                folder / "paper",
+                "--method",
+                "small-world",
+                "--format",
+                "svg",
+            ],
+            "evaluate, 1,000 abstracts, all methods": ["evaluate", abstracts],
+        }
+        rows = [(title, *_measure(arguments, 3)) for title, arguments in commands.items()]
+        cold = _measure(commands["extract, one page"], 1, NUMBA_CACHE_DIR=str(folder / "kernels"))
+    print_table(
+        ("command", "seconds", "peak MB"), [*rows, ("extract, one page, compiling first", *cold)], decimals=2
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

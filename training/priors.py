@@ -1,0 +1,153 @@
+"""Learns which words and phrases people choose more often than their place in the text explains.
+
+Pretrained word vectors carry that from the words of the labelled sets to the rest of the lexicon.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from swkeys.keywords.compiled import Array
+from swkeys.keywords.ranking.priors import ALONE, AS_HEAD, AS_MODIFIER, Priors, priors_from
+from swkeys.keywords.text.lexicon import english_lexicon
+from swkeys.keywords.text.records import LETTERS, LINK
+from training.labelled import LabelledSet
+from training.lexicon import short_hashes, spread_keys
+
+_DIMENSIONS = 128
+_VECTOR_RIDGE = 3.0
+_COUNT_RIDGE = 1.0
+_FOLDS = 5
+_MOST = 0.5  # log odds for a word, so that the topics of these sets never outweigh the text itself
+
+
+def lexicon_vectors(model_folder: Path) -> Array:
+    """A row for each `WORD.entry`, centred and cut to its main directions; zeros where there is none."""
+    from spacy.vocab import Vocab
+
+    vocabulary, hashes = Vocab().from_disk(model_folder / "vocab"), english_lexicon().entries["hash"]
+    words = [
+        word
+        for key in vocabulary.vectors
+        if (word := vocabulary.strings[key]).isascii() and word.isalpha() and len(word) < 30
+    ]
+    words.sort(key=lambda word: (word.islower(), word))  # so that the small-letter form has the last say
+    wanted = short_hashes([word.lower() for word in words])
+    vectors = np.zeros((len(hashes) + 1, vocabulary.vectors_length), np.float32)
+    for word, place, short in zip(words, np.searchsorted(hashes, wanted), wanted, strict=True):
+        if place < len(hashes) and hashes[place] == short:
+            vectors[place + 1] = vocabulary.get_vector(word)
+    known = vectors.any(axis=1)
+    vectors[known] /= np.linalg.norm(vectors[known], axis=1, keepdims=True)
+    vectors[known] -= vectors[known].mean(axis=0)
+    return vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIMENSIONS:]
+
+
+def _word_table(labelled: LabelledSet, entries: int) -> sparse.csr_matrix:
+    """A row for each candidate, and a column for each word in each of its three places."""
+    batch, cells = labelled.described.shortlist.found.batch, []
+    entry, is_link = (
+        batch.words["entry"][batch.tokens["word"]].tolist(),
+        (batch.tokens["role"] == LINK).tolist(),
+    )
+    is_word = (batch.words["makeup"][batch.tokens["word"]] == LETTERS).tolist()
+    for row, (start, length) in enumerate(
+        labelled.described.shortlist.candidates[["example", "length"]].tolist()
+    ):
+        span = range(start, start + length)
+        head = next((at - 1 for at in span if is_link[at] and is_word[at]), span[-1])
+        modifiers = [at for at in span if at != head and not is_link[at]]
+        cells.append((row, (AS_HEAD if modifiers else ALONE) * entries + entry[head], 1))
+        cells += [(row, AS_MODIFIER * entries + entry[at], 1 / len(modifiers)) for at in modifiers]
+    rows, columns, values = zip(*(cell for cell in cells if cell[1] % entries), strict=True)
+    return sparse.csr_matrix((values, (rows, columns)), (len(labelled.tags), 3 * entries), np.float32)
+
+
+def _expected(labelled: LabelledSet, rows: Array) -> Array:
+    """Each candidate's chance by a plain logistic model of its own set, which takes up that set's habits."""
+    signals = labelled.described.signals
+    columns = [np.log1p(signals[name]) for name in ("frequency", "whole_frequency", "first_position")]
+    columns += [
+        signals[name] for name in ("in_title", "idf", "tf_idf", "whole_share", "ends_share", "word_weight")
+    ]
+    table = np.column_stack([*columns, *(signals["words"] > least for least in range(3))]).astype(float)
+    weights, known = np.zeros(table.shape[1]), table[rows]
+    for _ in range(8):  # Newton's method
+        chances = 1 / (1 + np.exp(-known @ weights))
+        curvature = known.T * (chances * (1 - chances)) @ known + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, known.T @ (labelled.is_gold[rows] - chances) - weights)
+    return 1 / (1 + np.exp(-table @ weights))
+
+
+class PriorLearner:
+    def __init__(self, sets: Sequence[LabelledSet], vectors: Array) -> None:
+        self._sets, self._vectors = sets, vectors
+        self._words = sparse.vstack([_word_table(labelled, len(vectors)) for labelled in sets], "csr")
+        keys = np.concatenate([labelled.described.shortlist.candidates["key"] for labelled in sets])
+        self._phrases, phrase_of = np.unique(spread_keys(keys), return_inverse=True)
+        self._phrase_table = _indicators(phrase_of)
+        firsts = np.cumsum([0, *(len(labelled.gold) for labelled in sets)])
+        self._document_of = np.concatenate(
+            [labelled.document_of + first for labelled, first in zip(sets, firsts, strict=False)]
+        )
+        self._by_document = _indicators(self._document_of).T.tocsr()
+        self._is_gold = np.concatenate([labelled.is_gold for labelled in sets])
+        size = len(vectors)
+        self._embedded = np.hstack(
+            [self._words[:, place * size : (place + 1) * size] @ vectors for place in range(3)]
+        )
+
+    def learn(self, rows: Sequence[Array]) -> tuple[Priors, list[tuple[Array, Priors]]]:
+        """The priors from `rows`; and for each fold of documents, its rows and the other folds' priors.
+
+        The trees are fitted on the latter, or they would learn to trust priors that have seen the answer.
+        """
+        used = np.concatenate(rows)
+        expected = np.concatenate(
+            [_expected(labelled, own) for labelled, own in zip(self._sets, rows, strict=True)]
+        )
+        set_weights = np.concatenate(
+            [
+                own * (3000 / max(labelled.is_gold[own].sum(), 1)) ** 0.5
+                for labelled, own in zip(self._sets, rows, strict=True)
+            ]
+        )
+        surprise, variance = (self._is_gold - expected) * used, expected * (1 - expected) * used
+
+        scaled = self._embedded * np.sqrt(variance * set_weights, dtype=np.float32)[:, None]
+        directions = np.linalg.solve(
+            scaled.T @ scaled + _VECTOR_RIDGE * np.eye(scaled.shape[1]),
+            (surprise * set_weights).astype(np.float32) @ self._embedded,
+        )
+        from_vectors = (self._vectors @ directions.reshape(3, -1).T).T.ravel()
+        surprise -= variance * (self._words @ from_vectors)
+
+        def counted(kept: Array) -> Priors:
+            of_words = from_vectors + 0.5 * self._lift(self._words, surprise * kept, variance * kept, 4)
+            of_phrases = _tenths(self._lift(self._phrase_table, surprise * kept, variance * kept, 2))
+            telling = np.abs(of_phrases) > 1
+            return priors_from(
+                _tenths(of_words.clip(-_MOST, _MOST)).reshape(3, -1),
+                self._phrases[telling],
+                of_phrases[telling],
+            )
+
+        folds = [self._document_of % _FOLDS == fold for fold in range(_FOLDS)]
+        return counted(used), [(fold, counted(~fold)) for fold in folds]
+
+    def _lift(
+        self, table: sparse.csr_matrix, surprise: Array, variance: Array, least_documents: int
+    ) -> Array:
+        """Shrunk log odds for each column. What few documents have is their own topic, and no evidence."""
+        documents = (self._by_document.multiply(variance > 0) @ table).getnnz(axis=0)
+        return (documents >= least_documents) * (table.T @ surprise) / (table.T @ variance + _COUNT_RIDGE)
+
+
+def _indicators(columns: Array) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(columns), np.float32), (np.arange(len(columns)), columns)))
+
+
+def _tenths(log_odds: Array) -> Array:
+    return np.clip(np.round(10 * log_odds), -127, 127).astype(np.int8)
