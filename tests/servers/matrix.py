@@ -14,6 +14,8 @@ from tests.support.proxy import Proxy
 from tests.support.rabbitmq import rabbitmq
 
 INTEGRATION = ["tests/ingest", "tests/search", "tests/servers/test_connection.py"]
+# What a browser does with a page is the same whichever server filled it.
+INTEGRATION += ["--ignore=tests/search/test_browser.py"]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Elastic's own test builds, fetched with Maven. They hold the server and its security, but few modules."""
 
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -82,9 +83,11 @@ def elasticsearch(version, *, roles=None):
 
 _RANK_FEATURES = b'"type":"rank_features"'
 _UNINDEXED = b'"type":"object","dynamic":"strict","enabled":false'
+_BOOST = re.compile(rb'\{"rank_feature":\{"field":"(?:[^"\\]|\\.)*","linear":\{\},"boost":[^{}]*\}\}')
 
 
 def without_rank_features(request, forward):
-    """A proxy rule that stores the weights unindexed, so that all but boosting runs without that module."""
-    reply = forward(replace(request, body=request.body.replace(_RANK_FEATURES, _UNINDEXED)))
+    """A proxy rule that stores the weights unindexed and drops their clauses, so that all else can run."""
+    body = _BOOST.sub(b'{"match_none":{}}', request.body.replace(_RANK_FEATURES, _UNINDEXED))
+    reply = forward(replace(request, body=body))
     return replace(reply, body=reply.body.replace(_UNINDEXED, _RANK_FEATURES))
