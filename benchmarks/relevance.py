@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tagged_index import create_tagged, read_jsonl
+from benchmarks.corpora import rows_of
+from benchmarks.tagged_index import create_tagged
 from swkeys.cli.local.servers import opensearch
 from swkeys.cli.output import print_table
 from swkeys.cluster.connection import Cluster
@@ -79,7 +80,7 @@ def _rows(name: str, scores: np.ndarray, plain: np.ndarray) -> list[list[object]
 
 def compare(cluster: Cluster, folder: Path) -> None:
     judge = Judge(cluster, folder)
-    queries = {query["id"]: query["text"] for query in read_jsonl(folder / "queries.jsonl")}
+    queries = {query["id"]: query["text"] for query in rows_of(folder / "queries.jsonl")}
     tuning, held_out = ({q: text for q, text in queries.items() if int(q) % 2 == half} for half in (1, 0))
     rows, plain = [], judge.ndcg(held_out, None)
     for name, candidates in APPROACHES.items():
@@ -87,7 +88,7 @@ def compare(cluster: Cluster, folder: Path) -> None:
         print(f"{name}: {best}")
         rows += _rows(name, judge.ndcg(held_out, best), plain)
     others = {
-        "default, two-word queries": shortened(held_out, read_jsonl(folder / "corpus.jsonl")),
+        "default, two-word queries": shortened(held_out, rows_of(folder / "corpus.jsonl")),
         "default, on the tuning half": tuning,
     }
     for name, asked in others.items():
@@ -99,8 +100,11 @@ def main(data: Path) -> None:
     folder = data / "retrieval" / "cranfield"
     with opensearch(java_options=()) as node:
         for analyser in ANALYSERS:
-            corpus = read_jsonl(folder / "corpus.jsonl")
+            corpus = rows_of(folder / "corpus.jsonl")
             create_tagged(node.cluster, f"cranfield-{analyser}", corpus, analyser=analyser)
+        # Tagging leaves each document's old version behind, which sways scores until a merge.
+        node.cluster.request("POST", "/cranfield-*/_forcemerge", params={"only_expunge_deletes": True})
+        node.cluster.request("POST", "/cranfield-*/_refresh")
         compare(node.cluster, folder)
 
 

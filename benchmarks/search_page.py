@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import urlencode
 
-from benchmarks.tagged_index import create_tagged, read_jsonl, swkeys_command
+from benchmarks.corpora import rows_of
+from benchmarks.tagged_index import create_tagged
 from swkeys.cli.local.process import LOOPBACK, Process, free_port
 from swkeys.cli.local.servers import opensearch
 from swkeys.cli.output import print_table
@@ -74,7 +75,7 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
         return [*figures, None, None, None]
 
     page = get("/", "q")
-    questions = [query["text"] for query in read_jsonl(data / "retrieval/cranfield/queries.jsonl")]
+    questions = [query["text"] for query in rows_of(data / "retrieval/cranfield/queries.jsonl")]
     row("warm-up", [page, bare], islice(unused, warm_up))
     rows = [
         row("page, keyphrases", [page, bare], islice(unused, timed)),
@@ -89,9 +90,7 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
 
 
 def _papers(data: Path) -> list[dict]:
-    return [
-        p for name in ("semeval2010", "citeulike180") for p in read_jsonl(data / f"keyphrase/{name}.jsonl")
-    ]
+    return [p for name in ("semeval2010", "citeulike180") for p in rows_of(data / f"keyphrase/{name}.jsonl")]
 
 
 class _Page(Process):
@@ -103,7 +102,8 @@ def main(data: Path) -> None:
     with opensearch(heap="1g", java_options=()) as node:
         create_tagged(node.cluster, INDEX, abstracts(_papers(data), DOCUMENTS), shards=SHARDS)
         port = free_port()
-        with _Page("swkeys serve", swkeys_command(node.cluster, "serve", "--port", str(port))):
+        command = [sys.executable, "-m", "swkeys", "serve", "--port", str(port), "--url", node.url]
+        with _Page("swkeys serve", command):
             compare(node.cluster, port, data)
 
 

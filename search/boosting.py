@@ -24,7 +24,7 @@ class Boosting:
     query_tags: float = 0.25
     """For documents tagged with a word or phrase of the query."""
     top_tags: float = 0.0
-    """For documents that share tags with the top hits. Beside `top_words` it adds nothing."""
+    """For documents that share tags with the top hits. Beside `top_words` it adds too little for its time."""
     top_words: float = 1.4
     """For documents whose text has the words of the top hits' tags."""
     hits: int = 8
