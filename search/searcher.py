@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 import msgspec
 
@@ -79,8 +80,8 @@ class Searcher:
     def ask(self, index: SearchIndex, body: Json) -> Any:
         """One search, answered by every shard or not at all."""
         path = path_of(index.setup.name, "_search")
-        # The same copies of the shards answer each time, so ties fall the same way on every page.
-        params = WHOLE | {"preference": "swkeys"}
+        # The same copies of the shards answer a query each time, so ties fall the same way on every page.
+        params = WHOLE | {"preference": crc32(msgspec.json.encode(body.get("query")))}
         try:
             reply = self.cluster.send("POST", path, msgspec.json.encode(body), params=params)
         except ClusterError as error:
