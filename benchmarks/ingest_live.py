@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.ingest_rig import Rig, cpu_seconds, made_up, texts_of, wait_for
 from swkeys.cluster.queries import count, search
+from swkeys.keywords.extractor import Extractor
 
 _TAGGED = {"exists": {"field": "swkeys.fingerprint"}}
 _WRITES_A_SECOND, _PROBES_A_SECOND = 10, 50
@@ -30,7 +31,9 @@ def real_texts(rig: Rig, data: Path) -> None:
 def delay(rig: Rig, data: Path, rate: int, seconds: int = 60) -> None:
     """Into an empty index. Some documents carry a number, and a search looks for those 20 times a second."""
     texts, every = list(made_up(data, rate * seconds, 1000, seed=rate)), rate // _PROBES_A_SECOND
-    probes = range(0, len(texts), every)
+    # A draw of formulae may not look like English, and then gets no tags to wait for.
+    results = Extractor().extract_many(texts[::every])
+    probes = {place * every: None for place, found in enumerate(results) if isinstance(found, list)}
     written: dict[int, float] = {}
     searchable: dict[int, float] = {}
     tagged: dict[int, float] = {}
