@@ -65,12 +65,14 @@ def read(
     after, upto = span
     size = min(size, index.result_window, _affordable(cluster, index, shard, span, size))
     hits, last = _fetch(cluster, index, shard, all_of(between(after, upto), query), size)
-    if last is not None and index.is_resized:  # shrinking merges shards, so documents share numbers
-        wanted = all_of(between(last - 1, last), query)
-        sharing = listing(cluster, index, shard, wanted, min(_MOST_SHARDS_SHRUNK, index.result_window))
-        hits = [hit for hit in hits if hit.seq_no < last]
-        hits += [hit for hit in sharing if _add_source(cluster, index, hit)]
-    return Page(hits, upto if last is None else last)
+    if last is None:
+        return Page(hits, upto)
+    # Shrinking an index merges its shards, whose documents then share sequence numbers.
+    wanted, held = all_of(between(last - 1, last), query), {hit.id for hit in hits}
+    sharing = listing(cluster, index, shard, wanted, min(_MOST_SHARDS_SHRUNK, index.result_window))
+    return Page(
+        hits + [hit for hit in sharing if hit.id not in held and _add_source(cluster, index, hit)], last
+    )
 
 
 def _affordable(cluster: Cluster, index: Index, shard: int, span: tuple[int, int], size: int) -> int:
@@ -116,7 +118,8 @@ class PageSize(msgspec.Struct, frozen=True):
 
     @property
     def limit(self) -> int:
-        return self.documents if self.spread == 1 else self.documents * 3 // 2
+        """More than expected, so that most pages are seen to hold all of their range."""
+        return self.documents * 3 // 2 + 1
 
     def learned_from(self, hits: Sequence[Hit], width: int) -> "PageSize":
         spread = (

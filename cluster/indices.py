@@ -46,10 +46,6 @@ class Index:
         return int(self.setting("max_result_window", "10000"))
 
     @property
-    def is_resized(self) -> bool:
-        return bool(self.setting("resize.source.uuid"))
-
-    @property
     def write_block(self) -> str | None:
         """The setting that blocks writes, if one does."""
         blocks = ("blocks.write", "blocks.read_only", "blocks.read_only_allow_delete")

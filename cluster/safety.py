@@ -58,12 +58,11 @@ def way_to_write(index: Index, schema: Schema, versioning: Versioning) -> Way:
     return way
 
 
-def shows_external_versions(index: Index, hits: Sequence[Hit]) -> bool:
+def shows_external_versions(hits: Sequence[Hit]) -> bool:
     """Internal versions count a shard's operations, so together they can't outnumber them."""
-    if not hits or index.is_resized:
-        return False
-    versions = [hit.version for hit in hits]
-    return min(versions) == 0 or sum(versions) > max(hit.seq_no for hit in hits) + 1
+    seq_nos, versions = {hit.seq_no for hit in hits}, [hit.version for hit in hits]
+    merged_shards = len(seq_nos) < len(hits)
+    return 0 in versions or (not merged_shards and sum(versions) > max(seq_nos, default=0) + 1)
 
 
 def is_our_mapping(field: Mapping[str, Any]) -> bool:

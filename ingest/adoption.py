@@ -48,7 +48,7 @@ def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Sourc
         list(chain(*islice(feed.read_all(cluster, index, shard, (-1, upto)), _PAGES_SAMPLED)))
         for shard, upto in enumerate(starts[:_SHARDS_SAMPLED])
     ]
-    external = any(shows_external_versions(index, hits) for hits in samples)
+    external = any(shows_external_versions(hits) for hits in samples)
     way_to_write(index, schema, "external" if external and setup.versioning == "auto" else setup.versioning)
     followed = Followed(
         identity=index.identity,

@@ -93,7 +93,7 @@ def _clear(
             break
         for shard, span in enumerate(zip(starts, ends, strict=True)):
             for hits in feed.read_all(cluster, index, shard, span, tagged):
-                if versioning == "auto" and shows_external_versions(index, hits):
+                if versioning == "auto" and shows_external_versions(hits):
                     versioning = "external"
                 changes = []
                 for hit in hits:

@@ -80,7 +80,7 @@ def checked_way(
     if setup.versioning != "auto":
         return way_to_write(index, schema, setup.versioning)
     external = followed.external_versions
-    if not external and (external := shows_external_versions(index, hits)):
+    if not external and (external := shows_external_versions(hits)):
         amend(state, followed.identity, lambda latest: setattr(latest, "external_versions", True))
     return way_to_write(index, schema, "external" if external else "auto")
 

@@ -117,10 +117,16 @@ def test_two_workers_share_a_backfill_of_one_shard_and_live_work_goes_first(clus
 def test_custom_routing_and_no_refresh_interval(cluster, index):
     create(cluster, index, shards=3, mappings={"_routing": {"required": True}}, refresh_interval=-1)
     setup(cluster, index)
-    for routing, text in (("a", SOLAR), ("b", CORAL)):  # the same id on two shards
+
+    def shard_of(routing):
+        found = cluster.request("GET", path_of(index, "_search_shards"), params={"routing": routing})
+        return found["shards"][0][0]["shard"]
+
+    other = next(routing for routing in "bcdefghij" if shard_of(routing) != shard_of("a"))
+    for routing, text in (("a", SOLAR), (other, CORAL)):  # the same id on two shards
         put(cluster, index, {"1": {"text": text}}, routing=routing, refresh=False)
     wait_for_tag(cluster, index, "1", "solar panel", routing="a")
-    wait_for_tag(cluster, index, "1", "coral reef", routing="b")
+    wait_for_tag(cluster, index, "1", "coral reef", routing=other)
 
 
 def test_rollover_follows_the_new_index_and_finishes_the_old(cluster, index):
