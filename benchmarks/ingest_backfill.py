@@ -5,7 +5,16 @@ from pathlib import Path
 
 from celery import Celery
 
-from benchmarks.ingest_rig import PROCESSES, Rig, cpu_seconds, made_up, peak_megabytes, texts_of, wait_for
+from benchmarks.ingest_rig import (
+    PROCESSES,
+    Rig,
+    cpu_seconds,
+    made_up,
+    peak_megabytes,
+    shared_megabytes,
+    texts_of,
+    wait_for,
+)
 from swkeys.cluster.checkpoints import visible_checkpoints, whole_position
 from swkeys.cluster.indices import describe
 from swkeys.cluster.queries import count
@@ -46,10 +55,11 @@ def ours(rig: Rig, label: str, texts: list[str], shards: int = 3, **chosen: obje
             (cpu_seconds(pid) - then) * 1000 / len(texts)
             for pid, then in zip((worker.pid, rig.cluster_pid), before, strict=True)
         )
-        peaks = peak_megabytes(worker.pid)
+        peaks, together = peak_megabytes(worker.pid), shared_megabytes(worker.pid)
     print(
         f"{label}: {rate:,.0f} documents/s; CPU a document {worker_ms:.2f} ms in the worker and "
-        f"{cluster_ms:.2f} ms in the cluster; peak MB of the worker's processes {peaks}"
+        f"{cluster_ms:.2f} ms in the cluster; peak MB of the worker's processes {peaks}, "
+        f"together {together} at the end"
     )
     return rate
 
@@ -61,9 +71,10 @@ def beside_peers(rig: Rig, data: Path) -> None:
         ("243 real papers", texts_of(data, "semeval2010"), 20, 60),
     ):
         rate = ours(rig, label, texts)
-        ceiling = _peer(rig, "ceiling", texts, batch)
+        for task, how in (("updates", "partial updates"), ("ceiling", "whole documents, undecoded")):
+            ceiling = _peer(rig, task, texts, batch)
+            print(f"  constant tags by {how}: {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}")
         yake = _peer(rig, "yake", texts[:for_yake], for_yake // 30)
-        print(f"  ceiling {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}")
         print(f"  yake {yake:,.1f}/s on the first {for_yake:,}, which we beat {rate / yake:.1f} times")
 
 

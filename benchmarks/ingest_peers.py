@@ -3,9 +3,10 @@
 import functools
 import json
 import os
+from collections.abc import Callable
 
-import msgspec
 from celery import Celery
+from opensearchpy import helpers
 
 from swkeys.cluster import feed
 from swkeys.cluster.bulk import action, bulk
@@ -15,8 +16,9 @@ from swkeys.cluster.tags import stored_form
 from swkeys.keywords.types import Keyword
 
 app = Celery("peers", broker=os.environ.get("SWKEYS_BROKER"))
-_CONSTANT = stored_form([Keyword(f"constant keyword {number}", 0.5) for number in range(10)])
-_ENDING = b"," + json.dumps({"swkeys": _CONSTANT | {"fingerprint": "0"}}).encode()[1:]
+_KEYWORDS = [Keyword(f"constant keyword {number}", 0.5) for number in range(10)]
+_CONSTANT = stored_form(_KEYWORDS) | {"fingerprint": "0"}
+_ENDING = b"," + json.dumps({"swkeys": _CONSTANT}).encode()[1:]
 
 
 @functools.cache
@@ -24,29 +26,41 @@ def _cluster() -> Cluster:
     return Cluster()
 
 
-def _read(name: str, shard: int, after: int, upto: int) -> list[feed.Hit]:
-    return feed.read(_cluster(), describe(_cluster(), name)[0], shard, (after, upto), upto - after).hits
-
-
-def _if_unchanged(hit: feed.Hit) -> dict[str, object]:
-    return {"_id": hit.id, "if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
-
-
 @app.task(name="ceiling")
 def write_constants(name: str, shard: int, after: int, upto: int) -> None:
     """The fastest write there is: the whole document, undecoded."""
-    hits = _read(name, shard, after, upto)
-    bulk(_cluster(), name, [action("index", _if_unchanged(h), bytes(h.source)[:-1] + _ENDING) for h in hits])
+    hits = feed.read(_cluster(), describe(_cluster(), name)[0], shard, (after, upto), upto - after + 1).hits
+    details = [{"_id": h.id, "if_seq_no": h.seq_no, "if_primary_term": h.primary_term} for h in hits]
+    sources = [bytes(hit.source)[:-1] + _ENDING for hit in hits]
+    bulk(_cluster(), name, [action("index", *pair) for pair in zip(details, sources, strict=True)])
+
+
+def _update_each(name: str, shard: int, after: int, upto: int, tags_of: Callable[[str], object]) -> None:
+    """As a user of opensearch-py would write it."""
+    client, body = _cluster().client, {"query": feed.between(after, upto), "size": upto - after}
+    hits = client.search(index=name, body=body, preference=f"_shards:{shard}")["hits"]["hits"]
+    actions = (
+        {"_op_type": "update", "_id": hit["_id"], "doc": {"swkeys": tags_of(hit["_source"]["text"])}}
+        for hit in hits
+    )
+    helpers.bulk(client, actions, index=name, chunk_size=1000)
+
+
+@app.task(name="updates")
+def update_constants(name: str, shard: int, after: int, upto: int) -> None:
+    _update_each(name, shard, after, upto, lambda text: _CONSTANT)
 
 
 @app.task(name="yake")
 def write_yake(name: str, shard: int, after: int, upto: int) -> None:
     import yake
 
-    extractor, actions = yake.KeywordExtractor(lan="en", n=3, top=10), []
-    for hit in _read(name, shard, after, upto):
-        found = extractor.extract_keywords(msgspec.json.decode(hit.source)["text"])
-        tags = stored_form([Keyword(text, max(0.001, 1 - float(score))) for text, score in found])
-        update = {"doc": {"swkeys": tags | {"fingerprint": "0"}}}
-        actions.append(action("update", _if_unchanged(hit), json.dumps(update).encode()))
-    bulk(_cluster(), name, actions)
+    extractor = yake.KeywordExtractor(lan="en", n=3, top=10)
+
+    def tags_of(text: str) -> object:
+        found = [
+            Keyword(term, max(0.001, 1 - float(score))) for term, score in extractor.extract_keywords(text)
+        ]
+        return stored_form(found) | {"fingerprint": "0"}
+
+    _update_each(name, shard, after, upto, tags_of)

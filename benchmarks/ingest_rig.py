@@ -72,6 +72,11 @@ def peak_megabytes(pid: int) -> list[int]:
     return [int(status.partition("VmHWM:")[2].split()[0]) // 1024 for status in statuses]
 
 
+def shared_megabytes(pid: int) -> int:
+    """Of them all, counting shared pages once."""
+    return sum(member.memory_full_info().pss for member in _family(pid)) // 2**20
+
+
 @dataclass
 class Rig:
     cluster: Cluster

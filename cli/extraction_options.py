@@ -13,7 +13,7 @@ from swkeys.keywords.options import LANGUAGES, LINKS, METHODS, Options
 _DEFAULTS = Options()
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -25,7 +25,7 @@ def _read_text(path: Path) -> str:
 def _entries(values: Iterable[str]) -> tuple[str, ...]:
     """Each value is an entry, or `@FILE` with one entry a line."""
     lines = [
-        _read_text(Path(value[1:])).splitlines() if value.startswith("@") else [value] for value in values
+        read_text(Path(value[1:])).splitlines() if value.startswith("@") else [value] for value in values
     ]
     return tuple(entry for group in lines for line in group if (entry := " ".join(line.split())))
 

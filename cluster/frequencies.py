@@ -73,7 +73,7 @@ class ClusterFrequencies:
         with self._lock:
             if not self.documents():
                 return [0.0] * len(texts)
-            missing = [text for text in dict.fromkeys(texts) if text not in cache]
+            missing = list(set(texts).difference(cache))
             try:
                 for start in range(0, len(missing), per_request):
                     asked = missing[start : start + per_request]
@@ -84,7 +84,7 @@ class ClusterFrequencies:
                 if isinstance(error, NotFound):
                     raise Unavailable(f"An index of {self.setup.name} has just gone. Try again.") from None
                 raise
-            found = [cache[text] for text in texts]
+            found = list(map(cache.__getitem__, texts))
             if len(cache) > _MOST_CACHED:
                 for text in list(islice(cache, len(cache) - _MOST_CACHED * 3 // 4)):
                     del cache[text]

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from msgspec import msgpack
 
 from swkeys.ingest.extraction_messages import Count, Extract, Extracted, Raised, Ready, Reply
+from swkeys.ingest.garbage import collect_garbage_rarely
 from swkeys.keywords.options import Options
 
 
@@ -41,6 +42,7 @@ def serve(parent: Connection) -> None:
 
     extractor_for = functools.lru_cache(maxsize=16)(Extractor)
     warm_up()
+    collect_garbage_rarely()
     reply: Reply = Ready()
     while True:
         parent.send_bytes(msgpack.encode(reply))

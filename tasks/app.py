@@ -7,6 +7,7 @@ from celery import Celery, signals
 
 from swkeys.cluster.connection import Cluster
 from swkeys.ingest.extraction import borrowed_extraction, close_idle, start_in_advance
+from swkeys.ingest.garbage import collect_garbage_rarely
 from swkeys.tasks.mounting import mount, queues_of
 
 
@@ -39,6 +40,7 @@ def run_worker(app: Celery, cluster: Cluster, concurrency: int) -> int:
     mount(app, cluster)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # the command has set it up
     signals.worker_process_init.connect(lambda **_: start_in_advance(), weak=False)
+    collect_garbage_rarely()
     worker = app.Worker(
         hostname=f"swkeys-{os.getpid()}@{socket.gethostname()}",
         concurrency=concurrency,
