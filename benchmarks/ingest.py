@@ -12,6 +12,7 @@ PARTS = {
     "real": ingest_live.real_texts,
     "live-50": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=30),
     "live-500": lambda rig, data: ingest_live.delay(rig, data, 500),
+    "live-beside": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=15, backfilled=70_000),
     "growth": ingest_backfill.growth,
     "others": ingest_backfill.other_ways,
     "idle": lambda rig, data: ingest_live.idle(rig),

@@ -1,7 +1,7 @@
 """Live tagging as a searcher sees it, and the cost of polling idle shards."""
 
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def real_texts(rig: Rig, data: Path) -> None:
     )
 
 
-def delay(rig: Rig, data: Path, rate: int, seconds: int = 60) -> None:
+def delay(rig: Rig, data: Path, rate: int, seconds: int = 60, backfilled: int = 0) -> None:
     """Into an empty index. Some documents carry a number, and a search looks for those 20 times a second."""
     texts, every = list(made_up(data, rate * seconds, 1000, seed=rate)), rate // _PROBES_A_SECOND
     # A draw of formulae may not look like English, and then gets no tags to wait for.
@@ -58,11 +58,20 @@ def delay(rig: Rig, data: Path, rate: int, seconds: int = 60) -> None:
                 tagged.setdefault(int(hit["_id"]), now)
         return len(tagged) == len(probes)
 
-    with rig.index("live") as name, rig.worker():
-        writer = threading.Thread(target=write, args=(name,))
-        writer.start()
+    old = made_up(data, backfilled, 1000)
+    with (
+        rig.index("old", old) as other,
+        rig.index("live") as name,
+        rig.worker(),
+        ThreadPoolExecutor() as pool,
+    ):
+        backfill = pool.submit(rig.backfill, other)
+        writer = pool.submit(write, name)
         wait_for(lambda: look(name), pause=0.05)
-        writer.join()
+        writer.result()
+        if backfilled:
+            assert not backfill.done(), "The backfill ended too soon to compete."
+            print(f"Beside an unlimited backfill ({backfill.result():,.0f} documents/s):")
     delays = np.array([tagged[number] - searchable[number] for number in probes])
     from_write = np.percentile([tagged[number] - written[number] for number in probes], 95)
     thirds = ", ".join(f"{np.percentile(third, 95):.2f}" for third in np.array_split(delays, 3))

@@ -19,17 +19,19 @@ if TYPE_CHECKING:
 @broker_option()
 @cluster_options
 def command(cluster: "Cluster", broker: str, local: bool, output_format: str) -> None:
-    """Exit with 0 if the cluster and the broker answer and a worker is running, and otherwise with 1."""
+    """Exit with 0 if the cluster and the broker answer and a worker takes messages, or else with 1."""
     from swkeys.cluster.state import State
-    from swkeys.ingest.presence import living_workers
+    from swkeys.ingest.presence import living_workers, poller_lease
     from swkeys.tasks.app import create_app
     from swkeys.tasks.services import check_services
 
     problems = check_services(create_app(broker), cluster)
-    if not problems and not any(
-        beat.host == socket.gethostname() or not local for beat in living_workers(State(cluster))
-    ):
-        problems = [f"No worker is running{' on this host' if local else ''}. Start swkeys worker."]
+    if not problems:
+        state = State(cluster)
+        if not any(beat.host == socket.gethostname() or not local for beat in living_workers(state)):
+            problems = [f"No worker is running{' on this host' if local else ''}. Start swkeys worker."]
+        elif (lease := poller_lease(state)) and lease.problem:
+            problems = [lease.problem]
     if output_format == "json":
         print_json({"healthy": not problems, "problems": problems})
     else:

@@ -13,7 +13,7 @@ from swkeys.errors import SwkeysError
 from swkeys.ingest.catalog import Catalog
 from swkeys.ingest.presence import SECONDS_BETWEEN_BEATS, Presence
 from swkeys.ingest.reindex_lock import lift_abandoned_blocks
-from swkeys.ingest.watch import Send, Watch
+from swkeys.ingest.watch import Send, Watch, seconds_unanswered
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ class Poller:
     def _beat(self) -> None:
         watches = self.catalog.watches if self.catalog else {}
         lag = {identity: round(seconds, 1) for identity, watch in watches.items() if (seconds := watch.lag())}
-        if not self.presence.beat(lag):
+        if not self.presence.beat(lag, seconds_unanswered(watches.values())):
             self.catalog = None
         elif not self.catalog:
             log.info("This worker now watches the shards")

@@ -11,6 +11,7 @@ from swkeys.cluster.state import Record, State
 
 SECONDS_BETWEEN_BEATS = 2
 _LEASE_SECONDS, _ALIVE_SECONDS, _FORGOTTEN_SECONDS = 10, 20, 3600
+_LONGEST_UNANSWERED = 60
 _POLLER = "poller"
 
 
@@ -25,6 +26,15 @@ class Lease(Record, kw_only=True, tag="lease"):
     expires: float
     lag: dict[str, float] = msgspec.field(default_factory=dict)
     """Seconds, by identity, for the indices that have any."""
+    unanswered: float = 0
+
+    @property
+    def problem(self) -> str | None:
+        if self.unanswered < _LONGEST_UNANSWERED:
+            return None
+        return (
+            f"No worker has taken a message for {self.unanswered:.0f} s. Check the broker, or restart them."
+        )
 
 
 class Presence:
@@ -34,14 +44,16 @@ class Presence:
         self.state, self.host = state, socket.gethostname()
         self.name = f"{self.host}:{os.getpid()}:{secrets.token_hex(2)}"
 
-    def beat(self, lag: dict[str, float]) -> bool:
+    def beat(self, lag: dict[str, float], unanswered: float) -> bool:
         """Returns whether we are the poller."""
         self.state.put({self.name: Beat(worker=self.name, host=self.host, seen=time.time())}, refresh=False)
 
         def take(lease: Lease | None) -> Lease | None:
             if lease and lease.holder != self.name and lease.expires > time.time():
                 return None
-            return Lease(holder=self.name, expires=time.time() + _LEASE_SECONDS, lag=lag)
+            return Lease(
+                holder=self.name, expires=time.time() + _LEASE_SECONDS, lag=lag, unanswered=unanswered
+            )
 
         return self.state.update(Lease, _POLLER, take) is not None
 

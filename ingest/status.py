@@ -68,6 +68,8 @@ def read_status(
 ) -> Status:
     state = State(cluster)
     status, lease = Status(workers=len(living_workers(state))), poller_lease(state)
+    if lease and lease.problem:
+        status.note("critical", lease.problem)
     for setup in [load_setup(cluster, name)] if name else list_setups(cluster):
         indices = list(resolve(cluster, name or setup.name).values())
         if not indices and "*" not in setup.name:

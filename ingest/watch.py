@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -50,6 +50,12 @@ class _Chain:
         return True
 
 
+def seconds_unanswered(watches: Collection["Watch"]) -> float:
+    """How long messages have been going out with no worker taking any."""
+    asking = [watch.asking_since for watch in watches if watch.asking_since]
+    return time.time() - max(min(asking), *(watch.answered for watch in watches)) if asking else 0
+
+
 @dataclass
 class Watch:
     state: State
@@ -57,6 +63,10 @@ class Watch:
     followed: Followed
     changed: float = field(default_factory=time.monotonic)
     polled: float = 0
+    answered: float = 0
+    """When a worker last showed that it had work of this index in hand."""
+    asking_since: float | None = None
+    """When we sent the first message since then."""
     _position: Position | None = None
     _refreshed: float = 0
     _horizons: dict[int, int] = field(default_factory=dict)
@@ -88,6 +98,8 @@ class Watch:
 
     def dispatch(self, send: Send) -> None:
         self._dispatch_live(send)
+        if self.is_caught_up():
+            self.asking_since = None
         for by_lane in (self._chains, self._swept):
             for ended in by_lane.keys() - self.followed.lanes():
                 del by_lane[ended]
@@ -148,7 +160,10 @@ class Watch:
 
     def _wake(self, lane: str, shard: int, progress: Progress, span: spans.Span, send: Send) -> None:
         chain, now = self._chains[lane].setdefault(shard, _Chain()), time.time()
+        if progress != chain.last_seen:
+            self.answered, self.asking_since = now, None
         if chain.needs_message(progress, span, now):
+            self.asking_since = self.asking_since or now
             send(Job(self.followed.identity, self.followed.setup, lane, shard, span[1], now))
             chain.began, chain.last_sign, chain.horizon = now, now, span[1]
 

@@ -21,13 +21,17 @@ def create_app(broker: str) -> Celery:
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
+        # Only so that a busy worker reserves no more. Nothing relies on redelivery.
+        task_acks_late=True,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,
         worker_redirect_stdouts=False,
     )
     if broker.startswith(("redis", "sentinel")):
-        app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5}
+        # With acknowledgements kept in Redis, one that fails as Redis restarts holds its slot for good.
+        options = {"ack_emulation": False, "socket_timeout": 10, "socket_connect_timeout": 5}
+        app.conf.broker_transport_options = options
     return app
 
 

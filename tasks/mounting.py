@@ -41,8 +41,7 @@ def mount(app: Celery, cluster: Cluster | str | None = None) -> None:
         except (KombuError, OSError):
             raise broker_down(app) from None
 
-    # Late acknowledgement only keeps a busy worker from reserving more. Nothing relies on redelivery.
-    @app.task(name=TASK, shared=False, ignore_result=True, acks_late=True, reject_on_worker_lost=False)  # type: ignore[untyped-decorator]
+    @app.task(name=TASK, shared=False, ignore_result=True, reject_on_worker_lost=False)  # type: ignore[untyped-decorator]
     def tag(*job: Any) -> None:
         try:
             worker.work(Job(*job), functools.partial(_unless_broker_down, send))

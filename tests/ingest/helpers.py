@@ -15,7 +15,7 @@ from tests.support.waiting import wait_until
 SOLAR = (
     "The solar panel feeds the grid. A solar panel needs an inverter. The cost of a solar panel is falling."
 )
-CORAL = "The coral reef is home to fish. A coral reef is in clear water. The future of the coral reef is in doubt."
+CORAL = "The coral reef is home to fish. A coral reef is in clear water. The coral reef is in danger."
 _NOUNS = ["engine", "bridge", "harbour", "forest", "market", "signal", "garden", "turbine", "archive"]
 _NOUNS += ["glacier", "protein", "railway", "orchard", "battery", "volcano", "library", "vaccine"]
 

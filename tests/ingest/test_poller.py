@@ -1,0 +1,57 @@
+"""The poller and a worker in this process, with the messages in our hands."""
+
+from swkeys.ingest import presence, watch
+from swkeys.ingest.poller import Poller
+from swkeys.ingest.status import read_status
+from swkeys.ingest.work import Worker
+from tests.ingest.helpers import create, hits, many, put, setup, tagged_ids
+from tests.support.waiting import wait_until
+
+
+def test_lost_messages_are_reported_and_sent_again_and_repeats_write_nothing(cluster, index, monkeypatch):
+    monkeypatch.setattr(presence, "_LONGEST_UNANSWERED", 0.5)
+    monkeypatch.setattr(watch, "_FIRST_PATIENCE", 0.5)
+    create(cluster, index)
+    setup(cluster, index)
+    put(cluster, index, many(5))
+    sent = []
+    poller, worker = Poller(cluster, sent.append), Worker(cluster)
+
+    def polling_until(condition):
+        wait_until(lambda: poller.tick() or condition())
+
+    polling_until(lambda: len(sent) > 1 and read_status(cluster).health == "critical")
+    assert "No worker has taken a message" in read_status(cluster).reasons[0]
+    assert worker.work(sent[-1])
+    assert len(tagged_ids(cluster, index)) == 5
+    before = hits(cluster, index)
+    polling_until(
+        lambda: [worker.work(job) for job in sent] and not read_status(cluster).indices[0].pending_changes
+    )
+    polling_until(lambda: read_status(cluster).health == "ok")
+    assert hits(cluster, index) == before
+
+
+def test_an_index_that_left_its_alias_is_let_go_once_it_is_tagged(cluster, index, monkeypatch):
+    monkeypatch.setattr("swkeys.ingest.catalog._SECONDS_AFTER_LEAVING", 0)
+    create(cluster, f"{index}-1", aliases={index: {}})
+    setup(cluster, index)
+    put(cluster, index, many(5))
+    cluster.request("DELETE", f"/{index}-1/_alias/{index}")
+    poller = Poller(cluster, Worker(cluster).work)
+    wait_until(lambda: poller.tick() or not poller.catalog.watches)
+    assert len(tagged_ids(cluster, f"{index}-1")) == 5
+
+
+def test_a_closed_index_holds_up_no_other(cluster, index):
+    for name in "ab":
+        create(cluster, f"{index}-{name}")
+    setup(cluster, f"{index}-*")
+    for name in "ab":
+        put(cluster, f"{index}-{name}", many(5))
+    cluster.request("POST", f"/{index}-a/_close")
+    poller = Poller(cluster, Worker(cluster).work)
+    wait_until(lambda: poller.tick() or tagged_ids(cluster, f"{index}-b"))
+    assert read_status(cluster).reasons == [f"{index}-a: It is closed, or some of its shards are away."]
+    cluster.request("POST", f"/{index}-a/_open")
+    wait_until(lambda: poller.tick() or tagged_ids(cluster, f"{index}-a"))
