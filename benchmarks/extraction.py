@@ -82,7 +82,7 @@ def japanese(data: Path) -> None:
 
 
 def contribution(data: Path) -> None:
-    """On papers of about each size. The whole method's time runs from raw text; networkx is given the graph."""
+    """On papers of about each size. The whole method starts from raw text; networkx from the graph."""
     extractor, papers, rows = Extractor(Options(method="small-world")), texts_of(data, "semeval2010"), []
     explained = [(extractor.explain(paper), paper) for paper in papers[::3]]
     for size in (200, 250, 300, 500, 700):

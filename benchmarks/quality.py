@@ -1,6 +1,6 @@
 """F1@10 of the papers' methods and of peers; the paper's small-world table; and how tags work as facets.
 
-The default method is trained on these sets, so its held-out scores come from `python -m training DATA --scores`.
+The default method is trained on these sets; `python -m training DATA --scores` gives its held-out scores.
 """
 
 import statistics
@@ -77,7 +77,8 @@ def facets(data: Path) -> None:
         any(tag != other and f" {tag} " in f" {other} " for other in tags) for tags in lists for tag in tags
     )
     print(
-        f"wikinews-en: {sharing:.1%} of documents share a tag; {inside / counts.total():.1%} of tags are part of another."
+        f"wikinews-en: {sharing:.1%} of documents share a tag; "
+        f"{inside / counts.total():.1%} of tags are part of another in their list."
     )
     print(", ".join(f"{tag} {count}" for tag, count in counts.most_common(30)))
 

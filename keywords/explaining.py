@@ -9,7 +9,7 @@ from swkeys.keywords.corpus import Counts
 from swkeys.keywords.graph.statistics import clusters, small_world_statistics
 from swkeys.keywords.options import Options
 from swkeys.keywords.ranking import blend
-from swkeys.keywords.ranking.bridges import graph_of
+from swkeys.keywords.ranking.bridges import links_of
 from swkeys.keywords.ranking.papers import TIMES_IDF, PaperGraph, rank_by_paper
 from swkeys.keywords.ranking.ranked import Ranked, keywords_of
 from swkeys.keywords.text.spelling import tags
@@ -66,7 +66,8 @@ def _blend(found: Terms, counts: Counts, options: Options) -> _Workings:
     return _Workings(
         described.shortlist.candidates,
         signals,
-        *graph_of(described),
+        np.arange(len(scores)),
+        links_of(described),
         blend.select(described, scores, options.top),
     )
 

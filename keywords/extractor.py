@@ -150,7 +150,7 @@ class Extractor:
             allow_any_phrase(batch)
         batch = lists.apply(batch)
         if self._reading is Reading.NOUN_PHRASES:
-            silence_repeated_sentences(batch.tokens, batch.bounds)
+            silence_repeated_sentences(batch.tokens, batch.bounds, batch.words)
         return find_terms(
             batch, 1 if self._reading is Reading.NOUNS else self.options.phrase_length, lists.blocked
         )

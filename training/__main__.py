@@ -54,7 +54,13 @@ def main(data: Path, scores: bool, graphs: bool) -> None:
             save_model(output / model_file(language), trainer.fit())
             continue
         print(f"\n| F1@10 | {' | '.join(names)} | Mean |")
-        _print_row("cross-validated", trainer.cross_validated(folds=3 if language == "en" else 5))
+        if language == "en":
+            _print_row("cross-validated", trainer.cross_validated())
+        else:  # so few documents that the split matters
+            for seed in range(1, 6):
+                _print_row(
+                    f"cross-validated, split {seed}", Trainer(sets, None, seed).cross_validated(folds=5)
+                )
         if language == "en" and scores:
             _print_row("set unseen", trainer.unseen())
             for without in (["contribution"], ["contribution", "pagerank"], ["word_prior", "phrase_prior"]):

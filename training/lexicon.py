@@ -153,6 +153,9 @@ class LexiconBuilder:
             prior[NOUN] += bool(rule)
             seen = counts.get(word, 0) + 1.5 * prior / max(prior.sum(), 1)
             shares = seen / max(seen.sum(), 1)
+            shares[VERB] = max(
+                shares[VERB], 0.05 * bool(prior[VERB])
+            )  # what can be a verb is never ruled out
             usage = np.searchsorted([0.03, 0.2, 0.75], shares) @ 4 ** np.arange(ROLES)
             is_common_word = prior[[NOUN, MODIFIER, VERB, OTHER]].any()
             if (

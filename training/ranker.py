@@ -18,9 +18,10 @@ from training.labelled import LabelledSet
 from training.priors import PriorLearner
 
 _DEPTH = 5
+_BASE_LOG_ODDS = -3.0
 _SETTINGS = {
     "depth": _DEPTH,
-    "iterations": 200,
+    "iterations": 250,
     "learning_rate": 0.12,
     "border_count": 32,
     "l2_leaf_reg": 30,
@@ -31,6 +32,7 @@ _SETTINGS = {
     "verbose": False,
     "allow_writing_files": False,
 }
+_FEW_DOCUMENTS = {"learning_rate": 0.05, "rsm": 0.2}
 
 # More of these never lowers a score, and more of those never raises it. That holds on unseen sets too.
 _RISING = (
@@ -44,13 +46,11 @@ _FALLING = ("first_position", "relative_position", "promise_rank")
 # Log odds for passing each border. The trees start from these and, being monotone, can't undo them.
 _FLOORS = {
     "frequency": {1.5: 0.7, 2.5: 0.3, 4.5: 0.2},
+    "relative_frequency": {0.4: 0.2, 0.75: 0.4},
     "in_title": {0.5: 0.3},
     "idf": {0.5: 0.2, 1: 0.2, 2: 0.2},
 }
 
-# This much of each set's liking for short or long phrases is put down to its labellers, and not learned.
-_POWER = 0.5
-_HABIT = 0.3
 # Some documents are learned with no corpus, as the first ones of a new index are tagged.
 _SHARE_WITHOUT_CORPUS = 0.15
 
@@ -72,32 +72,23 @@ class Trainer:
         signals, priors = self._signals(rows)
         set_of = np.repeat(np.arange(len(rows)), [own.sum() for own in rows])
         is_gold = np.concatenate([labelled.is_gold for labelled in self.sets])[np.concatenate(rows)]
-        lengths = np.minimum(signals["words"], 3).astype(int) - 1
-
-        habits = np.array(
-            [
-                _HABIT * _log_odds_by_length(is_gold[set_of == number], lengths[set_of == number])
-                for number in range(len(rows))
-            ]
-        )
         floors = [
             _staircase(name, [*steps], np.cumsum([0, *steps.values()]))
             for name, steps in _FLOORS.items()
             if name not in without
         ]
-        # A set with many keys has more say, but not in proportion.
-        weights = np.bincount(set_of, is_gold)[set_of] ** -_POWER
+        # Each set's keys weigh the same in all, so no set's habits prevail.
+        weights = 1 / np.bincount(set_of, is_gold)[set_of]
         booster = CatBoostClassifier(
-            **_SETTINGS,
+            **_SETTINGS | ({} if self.priors else _FEW_DOCUMENTS),
             monotone_constraints=[(name in _RISING) - (name in _FALLING) for name in SIGNAL_NAMES],
             ignored_features=[SIGNAL_NAMES.index(name) for name in without],
             random_seed=self.seed,
         )
         table = signals.view(np.float32).reshape(len(signals), -1)
-        baseline = habits[set_of, lengths] + log_odds(_as_trees(floors), signals)
+        baseline = _BASE_LOG_ODDS + log_odds(_as_trees(floors), signals)
         booster.fit(Pool(table, is_gold.astype(int), weight=weights / weights.mean(), baseline=baseline))
-        mean_habit = _staircase("words", (1.5, 2.5), habits[np.unique(set_of)].mean(axis=0))
-        return Model(_as_trees([*floors, mean_habit, *_fitted_trees(booster)]), priors)
+        return Model(_as_trees([*floors, ([], [_BASE_LOG_ODDS]), *_fitted_trees(booster)]), priors)
 
     def _signals(self, rows: Sequence[Array]) -> tuple[Array, Priors | None]:
         random, tables = np.random.default_rng(self.seed), []
@@ -136,12 +127,6 @@ class Trainer:
             others = [np.full(len(labelled.gold), labelled is not held_out) for labelled in self.sets]
             scores.append(held_out.f1_by_document(self.fit(others, without)).mean())
         return scores
-
-
-def _log_odds_by_length(is_gold: Array, lengths: Array) -> Array:
-    """How often a set's labellers chose phrases of one, two and more words."""
-    gold, listed = np.bincount(lengths, is_gold, 3) + 1, np.bincount(lengths, minlength=3) + 10
-    return np.log(gold / (listed - gold))
 
 
 def _staircase(signal: str, borders: Sequence[float], values: Array) -> Tree:

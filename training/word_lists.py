@@ -25,6 +25,7 @@ number amount order term point issue question answer reason purpose respect addi
 people person man place end side use need name right course change cause mean self inner sub novel
 work study problem set form level statement report source spokesman spokesperson spokeswoman official
 announcement couple start evening morning night afternoon photo
+de da del der van von la le bin ben el
 theorem lemma proof corollary proposition definition equation note
 """
 

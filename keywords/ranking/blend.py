@@ -17,6 +17,8 @@ from swkeys.keywords.text.records import PROTECTED
 from swkeys.keywords.text.terms import Terms
 
 _PROTECTED_LOG_ODDS = 3
+_KNOWN_PRIOR = 5
+_BARE_PHRASE = 6  # tokens; so short a text is its own keyword
 _NESTED_SHARE = 0.3  # of a list, at most, may hold or be held by a better keyword
 
 
@@ -44,17 +46,36 @@ def select(described: Described, scores: Array, top: int) -> Ranked:
 
 
 @inner_step
-def _both_tell(shorter: Any, longer: Any) -> bool:
-    """Whether a phrase says something that a longer one, which holds its words, does not.
+def _is_known(candidate: Any) -> bool:
+    """Whether people are known to use it as a keyword."""
+    return bool(candidate.phrase_prior >= _KNOWN_PRIOR and candidate.text_length > _BARE_PHRASE)
 
-    A word does if it also stands whole. A phrase does if both recur, or if both are seen just once, which leaves
-    open where the term starts.
-    """
+
+@inner_step
+def _both_tell(shorter: Any, longer: Any) -> bool:
+    """Whether a phrase says something that a longer one, which holds its words, does not."""
     if shorter.words >= longer.words:
         return False
-    if shorter.words > 1 and longer.frequency == 1:
-        return bool(shorter.frequency == 1 and (shorter.ends_share > 0 or shorter.phrase_prior > 0))
+    if shorter.in_title and shorter.frequency == longer.frequency == 1:
+        # A title's topic deserves a general tag beside the exact one.
+        return bool(_is_known(shorter) or (shorter.words > 1 and shorter.ends_share > 0))
     return bool(shorter.whole_frequency > 0 and shorter.frequency > longer.frequency)
+
+
+@inner_step
+def _can_stand(candidate: Any) -> bool:
+    return bool(not candidate.passing_variant and (not candidate.compound_part or _is_known(candidate)))
+
+
+@inner_step
+def _adds_to(candidate: Any, chosen: Any, is_inside: bool, holds: bool) -> bool:
+    """Of two phrases that share a word."""
+    if is_inside:
+        return _both_tell(candidate, chosen)
+    if holds:
+        is_variant = chosen.words > 1 and chosen.frequency > candidate.frequency == 1
+        return _both_tell(chosen, candidate) and not is_variant
+    return bool(candidate.whole_frequency > 0 or _is_known(candidate))  # no "rising sea" beside "sea level"
 
 
 @kernel
@@ -71,12 +92,13 @@ def _select(scores: Array, signals: Array, relations: Array, bounds: Array, top:
                 if left[place] > best_score:
                     best, best_score = np.int64(place), left[place]
             left[best] = -1
-            is_nested, tells = False, True
+            is_nested, tells = False, _can_stand(signals[best])
             for other in chosen[chosen_bounds[document] : count]:
-                if relations[best].inside & bit(other - first):
-                    is_nested, tells = True, tells and _both_tell(signals[best], signals[other])
-                elif relations[other].inside & bit(best - first):
-                    is_nested, tells = True, tells and _both_tell(signals[other], signals[best])
+                if relations[best].overlaps & bit(other - first):
+                    is_inside = relations[best].inside & bit(other - first) > 0
+                    holds = relations[other].inside & bit(best - first) > 0
+                    is_nested |= is_inside or holds
+                    tells = tells and _adds_to(signals[best], signals[other], is_inside, holds)
             if tells and nested + is_nested <= _NESTED_SHARE * top + 1e-9:
                 chosen[count], count, nested = best, count + 1, nested + is_nested
                 if count - chosen_bounds[document] == top:

@@ -1,19 +1,22 @@
-"""The default ranking's co-occurrence graph, and each candidate's PageRank and contribution in it."""
+"""The default ranking's co-occurrence graph, and each candidate's PageRank and contribution in it.
 
-from typing import Any
+The nodes are the candidates. A pair's strength is its shared sentences times their Jaccard coefficient.
+PageRank runs on all strengths; the contribution on the links from each node to its two strongest.
+"""
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, bit, inner_step, kernel, lowest_bit
+from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.graph.centrality import pagerank
 from swkeys.keywords.graph.contribution import contributions
 from swkeys.keywords.graph.cooccurrence import shared_sentences
+from swkeys.keywords.ranking.shortlist import SIZE
 from swkeys.keywords.ranking.signals import Described
 
-NEIGHBOURS = 2
+_PAGERANK_TOLERANCE = 0.05  # the trees tell only 32 levels apart
 
 
-def add_graph_signals(described: Described, neighbours: int = NEIGHBOURS) -> None:
+def add_graph_signals(described: Described) -> None:
     listed, found = described.shortlist, described.shortlist.found
     _add(
         described.signals,
@@ -22,34 +25,52 @@ def add_graph_signals(described: Described, neighbours: int = NEIGHBOURS) -> Non
         listed.place_of_term,
         found.occurrences,
         found.occurrence_bounds,
-        neighbours,
     )
 
 
-def graph_of(described: Described) -> tuple[Array, Array]:
-    """For a single document: the candidates that are nodes, and links between positions in that list."""
+def links_of(described: Described) -> Array:
+    """Of a single document, as pairs of its candidates' places."""
     places = np.arange(len(described.relations), dtype=np.uint64)
-    return np.arange(len(places)), np.argwhere(described.relations["linked"][:, None] >> places & 1)
+    return np.argwhere(described.relations["linked"][:, None] >> places & 1)
 
 
 @inner_step
-def _is_node(row: Any) -> bool:
-    """A term that never leaves a longer one would only double that one's links."""
-    return bool(row.inside_share < 1)
+def _to_strengths(shared: Array, signals: Array, relations: Array, alone: Array) -> None:
+    left_out = ZERO
+    for node in range(len(shared)):
+        alone[node] = shared[node, node]
+        if signals[node].inside_share >= 1:  # it would only double the links of the phrase that holds it
+            left_out |= bit(node)
+    for node in range(len(shared)):
+        own = np.float32(np.inf) if left_out & bit(node) else alone[node]
+        for other in range(len(shared)):
+            both = shared[node, other]
+            shared[node, other] = both * both / (own + alone[other] - both)
+        # Terms that share a word co-occur by construction, which says nothing.
+        barred = relations[node].overlaps | left_out
+        while barred:
+            shared[node, lowest_bit(barred)] = 0
+            barred &= barred - bit(0)
 
 
 @inner_step
-def _link_strongest(strengths: Array, relations: Array, neighbours: int) -> None:
-    for node in range(len(relations)):
-        taken = np.uint64(0)
-        for _ in range(neighbours):
-            best, best_strength = -1, np.float32(0)
-            for other in range(len(relations)):
-                if strengths[node, other] > best_strength and not taken & bit(other):
-                    best, best_strength = other, strengths[node, other]
-            if best >= 0:
-                taken |= bit(best)
-                relations[min(node, best)].linked |= bit(max(node, best))
+def _link_strongest(strengths: Array, relations: Array, links: Array) -> int:
+    count = 0
+    for node in range(len(strengths)):
+        best = second = -1
+        best_strength = second_strength = np.float32(0)
+        for other in range(len(strengths)):
+            strength = strengths[node, other]
+            if strength > best_strength:
+                best, best_strength, second, second_strength = other, strength, best, best_strength
+            elif strength > second_strength:
+                second, second_strength = other, strength
+        for other in (best, second):
+            low, high = min(node, other), max(node, other)
+            if other >= 0 and not relations[low].linked & bit(high):
+                relations[low].linked |= bit(high)
+                links[count, 0], links[count, 1], count = low, high, count + 1
+    return count
 
 
 @kernel
@@ -60,42 +81,18 @@ def _add(
     place_of_term: Array,
     occurrences: Array,
     occurrence_bounds: Array,
-    neighbours: int,
 ) -> None:
-    links, alone = np.empty((64 * neighbours, 2), np.int64), np.empty(64, np.float32)
+    links, alone = np.empty((2 * SIZE, 2), np.int64), np.empty(SIZE, np.float32)
     for document in range(len(bounds) - 1):
-        rows, related = (
-            signals[bounds[document] : bounds[document + 1]],
-            relations[bounds[document] : bounds[document + 1]],
-        )
-        nodes = len(rows)
+        first, last = bounds[document], bounds[document + 1]
+        nodes = last - first
         if not nodes:
             continue
-        strengths = shared_sentences(
-            occurrences[occurrence_bounds[document] : occurrence_bounds[document + 1]], place_of_term, nodes
-        )
-        left_out = np.uint64(0)
+        own = occurrences[occurrence_bounds[document] : occurrence_bounds[document + 1]]
+        strengths = shared_sentences(own, place_of_term, nodes)
+        _to_strengths(strengths, signals[first:last], relations[first:last], alone)
+        count = _link_strongest(strengths, relations[first:last], links)
+        ranks, bridging = pagerank(strengths, _PAGERANK_TOLERANCE), contributions(nodes, links[:count])
         for node in range(nodes):
-            alone[node] = strengths[node, node]
-            if not _is_node(rows[node]):
-                left_out |= bit(node)
-        for node in range(nodes):
-            # Terms that share a word co-occur by construction, which says nothing.
-            barred = ~np.uint64(0) if left_out & bit(node) else related[node].overlaps | left_out
-            for other in range(nodes):
-                both = strengths[node, other]
-                strengths[node, other] = (
-                    np.float32(0)
-                    if barred & bit(other)
-                    else both * both / (alone[node] + alone[other] - both)
-                )
-        _link_strongest(strengths, related, neighbours)
-        count = 0
-        for node in range(nodes):
-            linked = related[node].linked
-            while linked:
-                links[count, 0], links[count, 1] = node, lowest_bit(linked)
-                count, linked = count + 1, linked & (linked - bit(0))
-        ranks, bridging = pagerank(strengths, 0.02), contributions(nodes, links[:count])
-        for node in range(nodes):
-            rows[node].pagerank, rows[node].contribution = ranks[node] * nodes, bridging[node]
+            signals[first + node].pagerank = ranks[node] * nodes
+            signals[first + node].contribution = bridging[node]

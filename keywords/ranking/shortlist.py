@@ -10,6 +10,7 @@ from swkeys.keywords.text.records import ALONE, JAPANESE, LINK, MODIFIER, PROTEC
 from swkeys.keywords.text.terms import Terms
 
 SIZE = 64  # so that a set of candidates fits one machine word
+_TITLE_TOKENS = 20
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,12 @@ def shortlist(found: Terms) -> Shortlist:
 
 
 @inner_step
+def is_compound_part(term: Any, tokens: Array) -> bool:
+    """A word that is only seen as part of one compound noun."""
+    return bool(term.length == 1 and (term.right or (term.left and tokens[term.first - 1].role != MODIFIER)))
+
+
+@inner_step
 def _promise(
     term: Any, tokens: Array, words: Array, letters: Array, origin: int, least_linked: int, phrase_length: int
 ) -> float:
@@ -53,8 +60,7 @@ def _promise(
     # A fragment, which never occurs but inside one longer phrase.
     if (term.left or term.right) and term.count > 1 and term.length < phrase_length:
         return 0
-    is_compound_part = (term.left and tokens[term.first - 1].role != MODIFIER) or term.right
-    if term.length == 1 and is_compound_part and phrase_length > 1:
+    if is_compound_part(term, tokens) and phrase_length > 1 and term.first - origin > _TITLE_TOKENS:
         return 0
     if term.length == 1 and tokens[term.example].role != ALONE:
         is_kanji = first.makeup == JAPANESE and letters[first.start] >= 0x4E00

@@ -6,11 +6,10 @@ import numpy as np
 
 from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.corpus import Counts
-from swkeys.keywords.ranking.shortlist import Shortlist
+from swkeys.keywords.ranking.shortlist import Shortlist, is_compound_part
 from swkeys.keywords.text.records import (
     CAPITAL,
     LINK,
-    LOWER,
     MIXED,
     MODIFIER,
     NAME,
@@ -28,7 +27,8 @@ SIGNAL_NAMES = (
     "text_length", "text_names", "text_commonness",
     # Whether it is a whole phrase.
     "whole_frequency", "whole_share", "ends_share", "inside_share", "longer_terms", "shorter_tf_idf",
-    "cohesion", "nouniness", "set_off", "defines_acronym",
+    "passing_variant",
+    "compound_part", "cohesion", "nouniness", "set_off", "defines_acronym",
     # Its shape.
     "words", "letters", "shortest_word", "linked", "modifiers", "name_share", "acronym_share", "plural_share",
     # How telling its words are.
@@ -254,6 +254,7 @@ def _add_words(
                 relation.inside &= holders[word.concept]
                 best_weight = max(best_weight, weight)
             row.tf_idf, row.linked = row.frequency * row.idf, candidate.linked
+            row.compound_part = is_compound_part(candidate, tokens)
             row.cohesion = row.frequency / max(fewest_uses, row.frequency)
             row.idf /= row.words
             row.commonness /= row.words
@@ -271,6 +272,8 @@ def _add_words(
                 row.inside_share = max(row.inside_share, min(other.frequency / row.frequency, 1))
                 row.longer_terms += 1
                 other.shorter_tf_idf = max(other.shorter_tf_idf, row.tf_idf)
+                if other.frequency == 1 and row.words > 1 and row.whole_frequency > 0 and row.frequency > 2:
+                    other.passing_variant = 1  # as "rising sea level" is of "sea level"
                 longer &= longer - bit(0)
         for at in range(origin, stop):
             concept = words[tokens[at].word].concept

@@ -25,6 +25,7 @@ from swkeys.keywords.text.records import (
     MODIFIER,
     NAME,
     NOUN,
+    NUMBER,
     OTHER,
     PUNCTUATION,
     STOP,
@@ -107,7 +108,7 @@ def _set_keys(words: Array, forms: Array, make_singular: bool) -> None:
 
 
 @kernel
-def silence_repeated_sentences(tokens: Array, bounds: Array) -> None:
+def silence_repeated_sentences(tokens: Array, bounds: Array, words: Array) -> None:
     """A sentence that a document has had before is boilerplate, whatever its numbers, and adds no terms."""
     seen, slots = np.empty(len(tokens), np.uint64), np.empty(table_size(2 * len(tokens)), np.int32)
     for document in range(len(bounds) - 1):
@@ -118,7 +119,8 @@ def silence_repeated_sentences(tokens: Array, bounds: Array) -> None:
         size, count, key = table_size(2 * sentences), 0, ZERO
         slots[:size] = -1
         for at in range(start, stop):
-            key = key * HASH_BASE + np.uint64(tokens[at].word) + ONE
+            word = tokens[at].word
+            key = key * HASH_BASE + (ONE if words[word].makeup == NUMBER else np.uint64(word + 2))
             if at + 1 < stop and not tokens[at + 1].opens:
                 continue
             slot = find_slot(slots, size, seen, key)

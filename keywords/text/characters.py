@@ -52,3 +52,13 @@ def hashes_of(texts: Iterable[str]) -> Array:
 def hash_set(words: str) -> Array:
     """The sorted hashes of space-separated words, for `position` to search."""
     return np.sort(hashes_of(words.split()))
+
+
+@inner_step
+def kind_at(codes: Array, index: Any) -> Any:
+    return KINDS[min(codes[np.uint64(index)], np.uint32(LAST_CODE))]
+
+
+@inner_step
+def folded_at(codes: Array, index: Any) -> Any:
+    return FOLDED[min(codes[np.uint64(index)], np.uint32(LAST_CODE))]

@@ -66,6 +66,8 @@ def _mend_word(match: re.Match[str]) -> str:
 
 def _without_references(text: str) -> str:
     """A reference list runs from its heading for as long as years keep coming."""
+    if "19" not in text and "20" not in text:
+        return text
     kept, resume = [], 0
     for heading in _REFERENCES.finditer(text):
         if heading.start() < resume:

@@ -8,6 +8,7 @@ from swkeys.keywords.options import LANGUAGES
 from swkeys.keywords.text.lexicon import is_english
 from swkeys.keywords.types import UnsupportedLanguageError
 
+_WINDOWS, _WIDTH = 7, 200
 _REFUSED_BY_CLD2 = re.compile(
     "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
 )
@@ -19,10 +20,14 @@ _OTHER_LETTER = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]")
 
 def detect_language(text: str) -> str:
     # Most text is plainly English, which its commonest words show in a tenth of the library's time.
-    middle = _sample(text, 1, 2000)
-    if middle.count(" the ") + middle.count(" of ") + middle.count(" and ") > max(2, len(middle) / 130):
+    centre, reach = len(text) // 2, 400 if len(text) < 3000 else 1000
+    middle = text[max(centre - reach, 0) : centre + reach]
+    enough = max(2, len(middle) / 130)
+    if (seen := middle.count(" the ")) > enough or seen + middle.count(" of ") + middle.count(
+        " and "
+    ) > enough:
         return "en"
-    sample = _sample(text, 7, 200)
+    sample = _sample(text)
     if _KANA.search(sample) and len(_KANA.findall(sample)) > len(_LATIN_WORD.findall(sample)) / 4:
         return "ja"
     _, code = _ask_library(sample)
@@ -54,11 +59,11 @@ def query_languages(query: str) -> list[str]:
     return ["en", code] if code in LANGUAGES and code != "en" else ["en"]
 
 
-def _sample(text: str, windows: int, width: int) -> str:
-    if len(text) <= windows * width:
+def _sample(text: str) -> str:
+    if len(text) <= _WINDOWS * _WIDTH:
         return text
-    starts = [len(text) * (2 * window + 1) // (2 * windows) - width // 2 for window in range(windows)]
-    return " ".join([text[start : start + width] for start in starts])
+    starts = [len(text) * (2 * window + 1) // (2 * _WINDOWS) - _WIDTH // 2 for window in range(_WINDOWS)]
+    return " ".join([text[start : start + _WIDTH] for start in starts])
 
 
 def _ask_library(sample: str, best_effort: bool = False) -> tuple[str, str]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.text.records import MIXED
 from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread, step
 from swkeys.keywords.text.characters import hash_of, hash_set, hashes_of
 from swkeys.keywords.text.lexicon import DATA, HYPHENATED
@@ -16,10 +15,12 @@ from swkeys.keywords.text.records import (
     LINK,
     LINKING,
     LOWER,
+    MIXED,
     MODIFIER,
     NAME,
     NAME_LIKE,
     NOUN,
+    NUMBER,
     OTHER,
     PUNCTUATION,
     STOP,
@@ -39,7 +40,9 @@ _OBJECT_STARTS = hash_set("the a an its their his her our your this these those 
 _NOUN_CUES = hash_set("the of for in on and to with via by")
 _ING, _TO = hashes_of(["ing", "to"])
 _EDGE, _SURE_VERB, _STOP_WORD, _CONTENT = range(4)
-_DOUBT = 3 * WEIGHT_SCALE
+_ALWAYS_NOUN = 3 << 2 * NOUN
+_SURE = 100
+_DOUBT = 4 * WEIGHT_SCALE
 _COMMON_ZIPF = 52
 _POSSESSIVE = 2  # the length of "'s", the only punctuation of more than one character
 
@@ -67,7 +70,9 @@ def word_clues(words: Array, letters: Array) -> Array:
             else _CONTENT
         )
         if word.makeup != LETTERS or word.traits & STOP:
-            clues[index, 0] = clues[index, 1] = clues[index, 2] = word.hash
+            clues[index, 0] = clues[index, 1] = clues[index, 2] = (
+                np.uint64(ord("0")) if word.makeup == NUMBER else word.hash
+            )
             continue
         last, two = letters[end - 1], hash_of(letters, max(end - 2, word.start), end, 0)
         ending = 1 if last == ord("s") else 2 if last == ord("d") else 3 if last == ord("g") else 0
@@ -179,6 +184,56 @@ def _is_gerund_noun(tokens: Array, words: Array, letters: Array, at: int) -> boo
     return bool(role != VERB and not before.plural)
 
 
+@inner_step
+def _best_role(tokens: Array, words: Array, letters: Array, at: int, scores: Array) -> tuple[int, int]:
+    """The role, and by how much a noun beats the others."""
+    shape = tokens[at].shape
+    noun = NOUN if scores[NOUN] >= scores[NAME] else NAME
+    rival = VERB if scores[VERB] >= scores[OTHER] else OTHER
+    rival = MODIFIER if scores[MODIFIER] >= scores[rival] else rival
+    margin = scores[noun] - scores[rival]
+    if margin < 0:
+        if (
+            rival != MODIFIER and CAPITAL <= shape <= MIXED
+        ):  # a capital inside a sentence outweighs the context
+            return NAME, 0
+        return NOUN if _is_gerund_noun(tokens, words, letters, at) else rival, 0
+    return NOUN if shape == LOWER else noun, margin
+
+
+@inner_step
+def _is_verb_in_disguise(tokens: Array, words: Array, at: int) -> bool:
+    """A doubtful plural between a subject and an object, as in "the server stores user data"."""
+    token = tokens[at]
+    if (
+        token.role != NOUN
+        or token.nouniness >= _DOUBT
+        or token.shape != LOWER
+        or not words[token.word].plural
+    ):
+        return False
+    if token.opens or not NOUN <= tokens[at - 1].role <= NAME or _is_last(tokens, at):
+        return False
+    return bool(NOUN <= tokens[at + 1].role <= MODIFIER or _takes_object(tokens, words, at))
+
+
+@inner_step
+def _join_and_part(tokens: Array, words: Array, letters: Array, at: int) -> None:
+    token, word, before = tokens[at], words[tokens[at].word], tokens[at - 1]
+    if (
+        token.shape == CAPITAL
+        and words[before.word].traits & TITLE
+        and word.traits & (NAME_LIKE | GIVEN_NAME)
+    ):
+        token.apart = True
+    if word.traits & LINKING or (
+        word.makeup == PUNCTUATION and word.length == _POSSESSIVE and before.role == NAME
+    ):
+        token.role = LINK
+    elif token.shape == UNCASED and ord("A") <= letters[word.start] <= ord("Z"):
+        token.role = OTHER  # "IT" in a line that is all capitals
+
+
 @kernel
 def assign_roles(tokens: Array, words: Array, letters: Array, weights: Array) -> None:
     clues = word_clues(words, letters)
@@ -187,6 +242,9 @@ def assign_roles(tokens: Array, words: Array, letters: Array, weights: Array) ->
         token = tokens[at]
         if not is_content(tokens, words, at):
             continue
+        if token.shape == LOWER and words[token.word].usage == _ALWAYS_NOUN:
+            token.role, token.nouniness = NOUN, _SURE
+            continue
         context_rows(tokens, clues, at, rows)
         for lane in range(LANES):
             scores[lane] = 0
@@ -194,30 +252,9 @@ def assign_roles(tokens: Array, words: Array, letters: Array, weights: Array) ->
             row = rows[feature]
             for lane in range(LANES):
                 scores[lane] += weights[row, lane]
-        noun = NOUN if scores[NOUN] >= scores[NAME] else NAME
-        rival = VERB if scores[VERB] >= scores[OTHER] else OTHER
-        rival = MODIFIER if scores[MODIFIER] >= scores[rival] else rival
-        margin = scores[noun] - scores[rival]
-        token.role, token.nouniness = noun if margin >= 0 else rival, max(min(margin, 100), 0)
-        if token.role == NAME and token.shape == LOWER:
-            token.role = NOUN
-        if (token.role == OTHER or token.role == VERB) and CAPITAL <= token.shape <= MIXED:
-            token.role = NAME  # a capital inside a sentence says more than the context does
-        elif token.role != NOUN and token.role != NAME:
-            token.role = NOUN if _is_gerund_noun(tokens, words, letters, at) else token.role
-        elif margin < _DOUBT and words[token.word].plural and _takes_object(tokens, words, at):
-            after_noun = not token.opens and NOUN <= tokens[at - 1].role <= NAME
-            token.role = VERB if after_noun and token.shape == LOWER else token.role  # "Ann studies the sky"
+        role, margin = _best_role(tokens, words, letters, at, scores)
+        token.role, token.nouniness = role, min(margin, _SURE)
     for at in range(1, len(tokens)):
-        word = words[tokens[at].word]
-        is_possessive = word.makeup != LETTERS and word.length == _POSSESSIVE and tokens[at - 1].role == NAME
-        if (
-            words[tokens[at - 1].word].traits & TITLE
-            and tokens[at].shape == CAPITAL
-            and word.traits & (NAME_LIKE | GIVEN_NAME)
-        ):
-            tokens[at].apart = True
-        if word.traits & LINKING or is_possessive:
-            tokens[at].role = LINK
-        elif word.length <= 3 and tokens[at].shape == UNCASED and letters[word.start] < ord("a"):
-            tokens[at].role = OTHER  # "IT" in a line that is all capitals
+        if _is_verb_in_disguise(tokens, words, at):
+            tokens[at].role = VERB
+        _join_and_part(tokens, words, letters, at)

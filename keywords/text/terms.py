@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, table_size
+from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, spread, table_size
 from swkeys.keywords.text.records import (
     ALONE,
     CAPITAL,
     GIVEN_NAME,
     LETTERS,
     LINK,
-    LOWER,
     MODIFIER,
     NAME,
     NOUN,
@@ -122,6 +121,46 @@ def _blocked_run_end(tokens: Array, words: Array, start: int, blocked: Array) ->
     return end
 
 
+@inner_step
+def _extends(tokens: Array, at: int, links: int) -> bool:
+    """Whether a phrase can go on into token `at`. It may cross one run of links."""
+    if adjoins(tokens, at):
+        return True
+    role, before = tokens[at].role, tokens[at - 1].role
+    if tokens[at].apart or role == ALONE or before == ALONE:
+        return False
+    if role == LINK:
+        return bool(before == LINK or (links == 0 and _ENDS >> before & 1))
+    return bool(before == LINK and _STARTS >> role & 1)
+
+
+@inner_step
+def _can_end(tokens: Array, end: int) -> bool:
+    loses_suffix = adjoins(tokens, end) and tokens[end].role == SUFFIX
+    return bool(_ENDS >> tokens[end - 1].role & 1 and not loses_suffix and not _splits_name(tokens, end))
+
+
+@inner_step
+def _note_use(term: Any, tokens: Array, words: Array, start: int, end: int) -> None:
+    left, right = _neighbour(tokens, words, start, start - 1), _neighbour(tokens, words, end - 1, end)
+    term.left = left if term.count == 0 or term.left == left else 0
+    term.right = right if term.count == 0 or term.right == right else 0
+    term.count += 1
+    term.whole += not adjoins(tokens, start) and not adjoins(tokens, end)
+    term.head_shapes |= 1 << tokens[head_of(tokens, words, start, end)].shape
+
+
+@inner_step
+def _vote_for_spelling(term: Any, tokens: Array, words: Array, start: int, end: int) -> None:
+    """Boyer and Moore's majority vote, which finds the commonest spelling in constant space."""
+    spelling = ZERO
+    for at in range(start, end):
+        spelling = spread(spelling + words[tokens[at].word].hash)
+    if term.votes == 0:
+        term.example, term.length, term.spelling = start, end - start, spelling
+    term.votes += 1 if term.spelling == spelling else -1
+
+
 @kernel
 def _count(
     tokens: Array, bounds: Array, words: Array, phrase_length: int, blocked: Array
@@ -140,87 +179,45 @@ def _count(
     for document in range(len(bounds) - 1):
         size, sentence, resume = table_size(most[document] + most[document] // 2), -1, 0
         slots[:size] = -1
-        _note_full_names(tokens, words, bounds[document], bounds[document + 1], full_name_at)
+        if phrase_length > 1:
+            _note_full_names(tokens, words, bounds[document], bounds[document + 1], full_name_at)
         for start in range(bounds[document], bounds[document + 1]):
             sentence += tokens[start].opens
             if not _STARTS >> tokens[start].role & 1:
                 continue
-            starts_run = not adjoins(tokens, start)
-            if starts_run and len(blocked):
+            if len(blocked) and not adjoins(tokens, start):
                 resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
             if start < resume or _splits_name(tokens, start):
                 continue
-            key, spelling, length, links, head = ZERO, np.uint32(0), 0, 0, -1
-            for last in range(start, min(start + longest, bounds[document + 1])):
-                token = tokens[last]
+            key, length, links = ZERO, 0, 0
+            for end in range(start + 1, min(start + longest, bounds[document + 1]) + 1):
+                token = tokens[end - 1]
                 word = words[token.word]
-                if last > start and not adjoins(tokens, last):
-                    previous = tokens[last - 1].role
-                    if token.apart or previous == ALONE:
-                        break
-                    if token.role == LINK and (previous == LINK or (links == 0 and _ENDS >> previous & 1)):
-                        if links == 0 and word.makeup == LETTERS:
-                            head = last - 1
-                        links += 1
-                    elif previous != LINK or token.role == ALONE or not _STARTS >> token.role & 1:
-                        break
                 length += token.role != SUFFIX and word.makeup != PUNCTUATION
-                if length > phrase_length:
+                if length > phrase_length or (end - 1 > start and not _extends(tokens, end - 1, links)):
                     break
-                key, spelling = (
-                    key * word.scale + word.key,
-                    np.uint32(spelling * 40503 + word.hash % np.uint64(1 << 31)),
-                )
-                ends_run = not adjoins(tokens, last + 1)
-                if not _ENDS >> token.role & 1 or (not ends_run and tokens[last + 1].role == SUFFIX):
-                    continue
-                if _splits_name(tokens, last + 1):
+                key, links = key * word.scale + word.key, links + (token.role == LINK)
+                if not _can_end(tokens, end):
                     continue
                 # A surname alone counts as the full name, so that a person has one tag.
-                example, example_end, term_key = start, last + 1, key
-                if (
-                    last == start
-                    and token.role == NAME
-                    and token.shape != LOWER
-                    and full_name_at[word.concept] >= bounds[document]
-                ):
+                example, example_end, term_key = start, end, key
+                if end - 1 == start and token.role == NAME and full_name_at[word.concept] >= bounds[document]:
                     example, example_end = full_name_at[word.concept], full_name_at[word.concept] + 2
                     term_key = words[tokens[example].word].key * word.scale + key
-                left, right = (
-                    _neighbour(tokens, words, start, start - 1),
-                    _neighbour(tokens, words, last, last + 1),
-                )
                 slot = find_slot(slots, size, keys, term_key)
                 if slots[slot] < 0:
                     if len(blocked) and (position(blocked, key) >= 0 or position(blocked, term_key) >= 0):
                         continue
                     term = terms[term_count]
-                    term.key, term.first, term.linked, term.left, term.right = (
-                        term_key,
-                        start,
-                        links > 0,
-                        left,
-                        right,
-                    )
+                    term.key, term.first, term.linked = term_key, start, links > 0
                     term.count = term.whole = term.votes = term.head_shapes = 0
                     slots[slot], keys[term_count] = term_count, term_key
                     term_count += 1
-                term = terms[np.uint32(slots[slot])]
-                term.count += 1
-                term.left, term.right = term.left * (term.left == left), term.right * (term.right == right)
-                term.whole += starts_run and ends_run
-                term.head_shapes |= 1 << tokens[head if head >= 0 else last].shape
-                # Boyer and Moore's majority vote finds the commonest spelling in constant space.
-                if term.votes == 0:
-                    term.example, term.length, term.spelling = example, example_end - example, spelling
-                term.votes += 1 if term.spelling == spelling else -1
+                _note_use(terms[np.uint32(slots[slot])], tokens, words, start, end)
+                _vote_for_spelling(terms[np.uint32(slots[slot])], tokens, words, example, example_end)
                 occurrence = occurrences[occurrence_count]
-                occurrence.term, occurrence.start, occurrence.end, occurrence.sentence = (
-                    slots[slot],
-                    start,
-                    last + 1,
-                    sentence,
-                )
+                occurrence.term, occurrence.sentence = slots[slot], sentence
+                occurrence.start, occurrence.end = start, end
                 occurrence_count += 1
         term_bounds[document + 1], occurrence_bounds[document + 1] = term_count, occurrence_count
     return terms[:term_count], term_bounds, occurrences[:occurrence_count], occurrence_bounds

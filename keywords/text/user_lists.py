@@ -13,6 +13,7 @@ from swkeys.keywords.text.characters import hashes_of
 from swkeys.keywords.text.cleaning import clean
 from swkeys.keywords.text.records import (
     ALONE,
+    JUNK,
     LETTERS,
     LOWER,
     OTHER,
@@ -92,6 +93,8 @@ def _matches(rule: Any, tokens: Array, words: Array, start: int, last: int) -> b
     """Of tokens whose key is the rule's."""
     first_word, last_word = words[tokens[start].word], words[tokens[last].word]
     if not first_word.key or not last_word.key:  # a dash adds nothing to a key
+        return False
+    if first_word.makeup == JUNK or last_word.makeup == JUNK:  # all addresses are spelled alike
         return False
     if last - start >= rule.length and (first_word.traits | last_word.traits) & STOP:  # "a part" for "apart"
         return False

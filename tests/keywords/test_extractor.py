@@ -97,7 +97,7 @@ def test_protected_terms_are_kept_whole_and_as_spelled():
         protected=("The Who", "Windows 10", "Go"),
     )
     assert {*found[:3]} == {"The Who", "Windows 10", "Go"}
-    assert "Go" not in tags("We go home.", protected=("Go",))
+    assert tags("We go to Windows 11.", protected=("Go", "Windows 10")) == ["windows"]
 
 
 @pytest.mark.parametrize("method", ["blend", "tf"])

@@ -73,11 +73,12 @@ def test_keygraph_sums_the_columns_that_touch_a_term():
 
 
 def test_keygraph_finds_the_rare_term_that_holds_the_foundations_together():
-    foundations = [", ".join(f"{side}o{letter}x" for letter in "abcde") for side in "lmnprs"]
-    sentences = [*foundations * 4, *[", ".join(["keystone", *foundations])] * 3, "stray, loax", "stray, moax"]
+    triangles = [[f"{side}o{letter}x" for letter in "abc"] for side in "bcdfglmnpr"]
+    spanning = [["keystone", *corners] for corners in zip(*triangles, strict=True)]
+    sentences = [", ".join(terms) for terms in [*triangles * 4, *spanning, ["stray", "boax"]]]
     explanation = Extractor(Options(method="keygraph", language="en", top=40)).explain(". ".join(sentences))
     scores = {keyword.text: keyword.signals["score"] for keyword in explanation.keywords}
-    assert scores["keystone"] == 3 * 30
+    assert scores["keystone"] == 30
     assert scores["stray"] == 0
 
 

@@ -222,3 +222,21 @@ def test_a_list_is_not_filled_with_parts_of_its_phrases():
     found = tags(REEF)
     nested = [a for a in found for b in found if a != b and f" {a} " in f" {b} "]
     assert nested in ([], ["coral"])
+
+
+def test_a_verb_that_looks_like_a_plural_joins_no_phrase():
+    text = "The server stores user data. The cat chases mice."
+    assert {*tags(text)} == {"server", "user data", "cat", "mouse"}
+
+
+def test_a_recurring_phrase_is_not_hidden_by_a_longer_one_seen_once():
+    found = tags("The coral reef shelters fish. A coral reef needs clear water. We guard the coral reef.")
+    assert found[0] == "coral reef"
+    assert not [tag for tag in found[1:] if "reef" in tag]
+
+
+def test_a_name_is_one_tag():
+    found = tags(
+        "Lovelace spoke in Hong Kong. Professor Ada Lovelace likes Hong Kong, and Lovelace will stay."
+    )
+    assert sorted(found) == ["ada lovelace", "hong kong", "professor"]
