@@ -45,12 +45,14 @@ def main(writes, faults, rate, lateness, seed):
         for request in trial.late_requests:
             request.join()
         harmed = trial.finish(seconds=300)
-        rejected = sum(writer.rejected for writer in trial.writers)
+        rejected = [outcome for writer in trial.writers for outcome in writer.rejected]
         documents = sum(bool(sent.source) for writer in trial.writers for sent in writer.ledger.values())
     seconds = time.monotonic() - started
     print(f"{trial.writes:,} writes, {documents:,} documents, {len(recoveries)} faults, {seconds:.0f} s")
-    print(", ".join(f"{len(harmed.get(harm, ()))} {harm}" for harm in HARMS), f"and {rejected} rejected")
+    print(", ".join(f"{len(harmed.get(harm, ()))} {harm}" for harm in HARMS), f"and {len(rejected)} rejected")
     print(f"Slowest recovery: {max(recoveries):.1f} s from the start of its fault")
+    for outcome in rejected[:20]:
+        print(f"rejected: {outcome}")
     for harm, names in harmed.items():
         print(f"{harm}: {sorted(names)[:20]}")
     raise SystemExit(bool(harmed or rejected or max(recoveries) > MOST_SECONDS_TO_RECOVER))

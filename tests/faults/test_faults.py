@@ -31,7 +31,7 @@ def test_nothing_is_lost_stale_or_altered_through_every_fault():
         for fault in FAULTS:
             print(fault.__name__, "over after {:.1f} s, tagging after {:.1f} s".format(*trial.suffer(fault)))
         assert trial.finish() == {}
-        assert [writer.rejected for writer in trial.writers] == [0, 0]
+        assert [writer.rejected for writer in trial.writers] == [[], []]
         trial.swkeys("status")
         assert all(trial.servers.redis.url.split(":")[2][:32] not in worker.log for worker in trial.workers)
 

@@ -5,6 +5,7 @@ import random
 import threading
 import time
 from dataclasses import dataclass
+from itertools import compress
 
 from swkeys.cluster.connection import Unavailable, path_of
 from tests.support.prose import article
@@ -29,7 +30,7 @@ class Writer:
     def __init__(self, cluster, index, *, rate, seed, external=False):
         self.cluster, self.index, self.rate, self.external = cluster, index, rate, external
         self.ledger: dict[str, Sent] = {}
-        self.writes = self.rejected = 0
+        self.writes, self.rejected = 0, []
         self._random, self._ids = random.Random(seed), []
         self._lock, self._stopping = threading.Lock(), threading.Event()
         self._thread, self._error = threading.Thread(target=self._run, daemon=True), None
@@ -98,25 +99,27 @@ class Writer:
 
     def _send(self, items):
         """Until each is acknowledged. A repeat changes nothing, since a batch has an id only once."""
-        unsure = False
 
         def all_acknowledged():
-            nonlocal items, unsure
+            nonlocal items
             try:
                 body = "".join(items).encode()
                 reply = self.cluster.request("POST", path_of(self.index, "_bulk"), body, timeout=150)
+                outcomes = [outcome for item in reply["items"] for outcome in item.values()]
+                self.rejected += [o for o in outcomes if o["status"] == 409 and not self._is_stored(o["_id"])]
             except Unavailable:
-                unsure = True
                 return False
-            statuses = [outcome["status"] for item in reply["items"] for outcome in item.values()]
+            statuses = [outcome["status"] for outcome in outcomes]
             assert 400 not in statuses, reply
-            self.rejected += 0 if unsure else statuses.count(409)
-            unsure |= max(statuses) >= 500
-            items = [
-                item
-                for item, status in zip(items, statuses, strict=True)
-                if status in (403, 429) or status >= 500
-            ]
+            again = [status in (403, 429) or status >= 500 for status in statuses]
+            items = list(compress(items, again))
             return not items
 
         wait_until(all_acknowledged, "the cluster to take the writer's batch", seconds=300)
+
+    def _is_stored(self, name):
+        """A write conflicts with itself when we repeat it, or when the cluster does after a failover."""
+        stored = self.cluster.request("GET", path_of(self.index, "_doc", name), ignore=(404,))
+        return stored.get("_source", {}).get("text") == json.loads(self.ledger[name].source or "{}").get(
+            "text"
+        )
