@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -18,6 +19,8 @@ STANDARD_INPUT = Path("-")
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _TEXT = (".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm")
+_JSON_ARRAY = re.compile(rb'\[\s*\{\s*"')
+_JSON_LINE = re.compile(rb'\A(?:.*\n)?\{ ?"')  # also after a comment or a code fence
 _MOST_BYTES = 7 * MAX_CHARACTERS  # JSON may write a character as six
 _TOO_LARGE = f"is over the limit of {MAX_CHARACTERS:,} characters. Split it into parts."
 
@@ -90,7 +93,10 @@ def _entries(path: Path, stream: IO[bytes]) -> Iterator[Entry]:
         yield Entry(
             str(path), SwkeysError(f"{path} is UTF-16 or not text at all. Save it as UTF-8 text."), {}
         )
-    elif suffix in (*_JSON_LINES, ".json") or (suffix not in _TEXT and opening.startswith(b'{"')):
+    elif suffix not in _TEXT and _JSON_ARRAY.match(opening):
+        fix = "Write one object on each line, as jq -c '.[]' does."
+        yield Entry(str(path), SwkeysError(f"{path} is a JSON array. {fix}"), {})
+    elif suffix in (*_JSON_LINES, ".json") or (suffix not in _TEXT and _JSON_LINE.search(opening)):
         number = 0
         while line := stream.readline(_MOST_BYTES + 1):
             number += 1

@@ -1,5 +1,7 @@
 """The `swkeys` command: finds each subcommand's module, and turns our errors into messages."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -47,3 +49,5 @@ class Commands(click.Group):
 @click.version_option(package_name="swkeys")
 def main() -> None:
     """Automatic keyword tagging for OpenSearch and Elasticsearch."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # tags are in any script, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -19,6 +19,7 @@ _UNSEEN = re.compile(
 )
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[a-zA-Z/!?][^<>]*>")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w{1,31};")
 
 # NFKC would turn the trade marks into letters of the word before them.
@@ -43,6 +44,8 @@ def clean(text: str) -> str:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "<" in text and _HTML.search(text):
         text = _TAG.sub("", _BLOCK_TAG.sub("\n\n", _UNSEEN.sub("\n\n", text)))
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():

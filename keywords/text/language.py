@@ -28,7 +28,7 @@ def detect_language(text: str) -> str:
     ) > enough:
         return "en"
     sample = _sample(text)
-    if _KANA.search(sample) and len(_KANA.findall(sample)) > len(_LATIN_WORD.findall(sample)) / 4:
+    if _KANA.search(sample) and len(_KANA.findall(sample)) > len(_LATIN_WORD.findall(sample)) / 2:
         return "ja"
     _, code = _ask_library(sample)
     if code in LANGUAGES:

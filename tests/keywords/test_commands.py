@@ -72,6 +72,19 @@ def test_utf_16_and_missing_files_are_named(tmp_path):
     assert "There is no" in swkeys("extract", tmp_path / "gone.txt", status=1).stderr
 
 
+def test_a_json_array_is_not_taken_for_prose():
+    assert "is a JSON array" in swkeys("extract", input='[\n  {"text": "Solar panels."}\n]', status=1).stderr
+
+
+def test_tags_print_in_an_ascii_locale():
+    assert (
+        "café"
+        in run_swkeys(
+            "extract", "--format", "csv", input="The café.", env={"PYTHONIOENCODING": "ascii"}
+        ).stdout
+    )
+
+
 def test_another_language_is_reported_and_fails_a_run_only_alone():
     chinese = {"id": "zh", "text": "电动汽车补贴政策在中国取得了很大的成功。"}
     assert "Chinese" in swkeys("extract", input=lines(chinese, {"text": REEF})).stderr

@@ -182,6 +182,7 @@ def test_text_past_the_limit_is_refused_alone():
         REEF.replace("temperature", "temper-\nature", 1),
         REEF.replace("bleaching", "bleach\u00ading"),
         REEF.replace(" ", "\u00a0"),
+        f"\x1b[32m{REEF}\x1b[0m",
         "<html><head><style>p { font-family: serif }</style><script>var tracker = 1</script></head>"
         '<body><nav>Home page</nav><p class="lead">'
         + REEF.replace("coral bleaching", "<b>coral</b>&nbsp;bleaching")
@@ -198,6 +199,7 @@ def test_text_past_the_limit_is_refused_alone():
         "hyphenated",
         "soft hyphen",
         "no-break",
+        "colours",
         "HTML",
         "URLs",
         "references",

@@ -1,0 +1,40 @@
+"""Kernels are compiled once, and again only when their code changes."""
+
+import os
+import subprocess
+import sys
+
+from swkeys.keywords import compiled
+
+KERNEL = """
+from swkeys.keywords.compiled import kernel
+@kernel
+def answer():
+    return {}
+print(answer())
+"""
+
+
+def test_a_kernel_is_compiled_once_and_announced(tmp_path):
+    def run():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        done = subprocess.run(
+            [sys.executable, tmp_path / "job.py"], env=environment, capture_output=True, text=True, check=True
+        )
+        return int(done.stdout), "compiling" in done.stderr
+
+    (tmp_path / "job.py").write_text(KERNEL.format(1))
+    assert [run(), run()] == [(1, True), (1, False)]
+    (tmp_path / "job.py").write_text(KERNEL.format(2))
+    assert run() == (2, True)
+
+
+def test_a_change_in_an_imported_module_counts(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiled, "_PACKAGE", tmp_path)
+    (tmp_path / "caller.py").write_text("from swkeys.keywords.callee import step\n")
+    stamps = set()
+    for body in ("step = 1", "step = 2"):
+        (tmp_path / "callee.py").write_text(body)
+        compiled._source_stamp.cache_clear()
+        stamps.add(compiled._source_stamp(tmp_path / "caller.py"))
+    assert len(stamps) == 2
