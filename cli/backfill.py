@@ -45,7 +45,7 @@ def _query(given: str | None) -> dict[str, Any] | None:
 @click.option(
     "--query", metavar="JSON|TEXT|@FILE", help="Only documents that match: query DSL or a query string."
 )
-@click.option("--rate", type=click.FloatRange(0.1), help="Most documents a second, over all workers.")
+@click.option("--rate", type=float, help="Most documents a second, over all workers.")
 @click.option("--concurrency", type=click.IntRange(1, 256), help="Batches at once with --inline.")
 @format_option()
 @broker_option(required=False)

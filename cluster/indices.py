@@ -76,8 +76,14 @@ def resolve(cluster: Cluster, name: str, *, brief: bool = True) -> dict[str, Ind
     return {
         index: Index(index, found["settings"])
         for index, found in sorted(reply.items())
-        if index != cluster.settings.state_index
+        if index != cluster.settings.state_index and not _is_swept_up(index, name)
     }
+
+
+def _is_swept_up(index: str, name: str) -> bool:
+    """A pattern such as `*` also matches the indices of dashboards and plugins, which nobody meant."""
+    is_pattern = "*" in name or name == "_all"
+    return is_pattern and not name.startswith(".") and index.startswith(".") and not index.startswith(".ds-")
 
 
 def current(cluster: Cluster, index: Index) -> Index:

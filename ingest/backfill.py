@@ -81,6 +81,8 @@ class Backfill:
         processes: int | None = None,
     ) -> None:
         """With `processes` it runs inline. Without, the workers do it."""
+        if rate is not None and not 0.1 <= rate <= 1e9:
+            raise SwkeysError(f"The rate is {rate}. Give 0.1 documents a second or more, or no rate.")
         self.cluster, self.state, self.name = cluster, State(cluster), name
         self.setup: Setup = load_setup(cluster, name)
         self.query, self.force, self.rate, self.processes = query, force, rate, processes

@@ -100,3 +100,9 @@ def test_a_dry_run_shows_tags_and_changes_nothing(cluster, index, swkeys):
     assert swkeys("setup", index, "--field", "text", "--dry-run").stdout.startswith("sun: solar panel (")
     assert describe(cluster, index) == before
     assert not list_setups(cluster)
+
+
+def test_a_pattern_passes_over_the_indices_of_plugins(cluster, index):
+    for name in (f".{index}-plugin", f"{index}-mine"):
+        put(cluster, name, many(1))
+    assert setup(cluster, f"*{index}-*").indices == [f"{index}-mine"]
