@@ -58,6 +58,8 @@ def refusal(address: str, request: str, status: int, reply: Any) -> ClusterError
         return Denied(message, status, kind)
     # After a blank line, Amazon quotes the signed request, session token included.
     reason = reason.partition("\n")[0][:_LONGEST_REASON]
+    # It may quote a document, and is on its way to a terminal.
+    reason = "".join(character if character.isprintable() else " " for character in reason)
     said = f"{request} ({status}{' ' + kind if kind else ''}){': ' + reason.rstrip('.') if reason else ''}."
     if status == 403 and kind != "cluster_block_exception":
         message = f"The cluster denied {said} Grant this user the privileges listed in docs/connecting.md."

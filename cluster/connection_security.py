@@ -5,6 +5,7 @@ import logging
 import ssl
 from collections.abc import Callable
 
+from swkeys.cluster.connection_errors import Unavailable
 from swkeys.cluster.connection_settings import ConnectionSettings
 from swkeys.errors import SwkeysError
 
@@ -42,7 +43,7 @@ def aws_signer(region: str, service: str) -> Callable[[str, str, bytes | None], 
     try:
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
-        from botocore.exceptions import BotoCoreError
+        from botocore.exceptions import BotoCoreError, ClientError
         from botocore.session import get_session
     except ImportError:
         raise SwkeysError("Signing for AWS needs botocore. Install swkeys with its [aws] extra.") from None
@@ -50,14 +51,17 @@ def aws_signer(region: str, service: str) -> Callable[[str, str, bytes | None], 
     logging.getLogger("botocore").setLevel(logging.WARNING)
     try:
         credentials = get_session().get_credentials()
-    except BotoCoreError as error:
+    except (BotoCoreError, ClientError) as error:
         raise SwkeysError(f"Can't load the AWS credentials: {error}. Check your AWS settings.") from None
     if credentials is None:
         raise SwkeysError("No AWS credentials were found. Set AWS_PROFILE or the AWS keys, or use a role.")
 
     def sign(method: str, url: str, body: bytes | None) -> dict[str, str]:
         request = AWSRequest(method, url, data=body)
-        signer = SigV4Auth(credentials.get_frozen_credentials(), service, region)
+        try:
+            signer = SigV4Auth(credentials.get_frozen_credentials(), service, region)
+        except (BotoCoreError, ClientError) as error:
+            raise Unavailable(f"Can't renew the AWS credentials: {error}. Check your AWS settings.") from None
         request.headers["X-Amz-Content-SHA256"] = signer.payload(request)
         signer.add_auth(request)
         return dict(request.headers.items())

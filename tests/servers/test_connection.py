@@ -139,6 +139,7 @@ def test_forked_processes_each_get_their_own_replies(cluster, index):
         (None, Unavailable, "Can't reach"),
         (Reply(200, b'{"hits": ', {"content-length": "99"}), Unavailable, "Can't reach"),
         (Reply.error(429, "rejected_execution_exception", "queue is full"), Unavailable, "queue is full"),
+        (Reply.error(400, "parse_exception", "in \x1b[2Jtext"), ClusterError, r"in  \[2Jtext"),
         (Reply(502, b"<html>Bad gateway</html>"), Unavailable, "502"),
         (Reply(200, b"<html></html>", {"content-type": "text/html"}), ClusterError, "dashboard"),
         (Reply(302, b"", {"location": "/login"}), ClusterError, "redirected"),

@@ -6,7 +6,8 @@ import hmac
 import logging
 import re
 import ssl
-from dataclasses import replace
+from dataclasses import fields, replace
+from pathlib import Path
 from urllib.parse import parse_qsl, quote
 
 import pytest
@@ -15,6 +16,7 @@ from cryptography.hazmat.primitives import serialization
 
 from swkeys.cli.local.process import LOOPBACK
 from swkeys.cluster.connection import Cluster, ConnectionSettings, Denied, Unavailable, path_of
+from swkeys.cluster.connection_settings import variable_of
 from swkeys.errors import SwkeysError
 from tests.support.proxy import Proxy, Reply
 
@@ -151,6 +153,13 @@ def has_valid_signature(request):
     for part in (*scope.split("/"), f"AWS4-HMAC-SHA256\n{request.headers['x-amz-date']}\n{scope}\n{digest}"):
         key = hmac.digest(key, part.encode(), "sha256")
     return key.hex() == signature and request.headers["x-amz-security-token"] == "test-token"
+
+
+def test_every_setting_is_documented():
+    page = (Path(__file__).parents[2] / "docs/connecting.md").read_text()
+    for setting in fields(ConnectionSettings):
+        assert f"`--{setting.name.replace('_', '-')}`" in page
+        assert f"`{variable_of(setting.name)}`" in page
 
 
 def test_aws_signatures_cover_path_query_and_body(url, index, ca_file, monkeypatch, caplog):
