@@ -9,7 +9,6 @@ import hashlib
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -47,7 +46,7 @@ def _writable(folder: Path) -> bool:
 
 @functools.cache
 def _cache_folders() -> list[Path]:
-    """Where compiled kernels may be, best first. The last is writable."""
+    """Where compiled kernels may be, best first. They end at the first that is writable, if any is."""
     install = hashlib.sha256(bytes(_PACKAGE)).hexdigest()[:12]
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
@@ -56,15 +55,16 @@ def _cache_folders() -> list[Path]:
     for count, folder in enumerate(folders, 1):
         if _writable(folder):
             return folders[:count]
-    # Private, because a cached kernel is code that we run.
-    return [*folders, Path(tempfile.mkdtemp(prefix="swkeys-kernels-"))]
+    return folders
 
 
 @functools.cache
 def _announce_compiling() -> None:
-    print(
-        "swkeys: compiling its kernels, once for this install (up to a minute).", file=sys.stderr, flush=True
-    )
+    if _writable(_cache_folders()[-1]):
+        note = "once for this install"
+    else:
+        note = "with nowhere to keep them; set NUMBA_CACHE_DIR to a writable folder"
+    print(f"swkeys: compiling its kernels (up to a minute), {note}.", file=sys.stderr, flush=True)
 
 
 class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
@@ -100,7 +100,8 @@ class _KernelCache(caching.NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        _FolderCache(self._function, _cache_folders()[-1]).save_overload(sig, cres)
+        if _writable(folder := _cache_folders()[-1]):
+            _FolderCache(self._function, folder).save_overload(sig, cres)
 
 
 def kernel(function: Function) -> Function:

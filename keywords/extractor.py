@@ -130,11 +130,9 @@ class Extractor:
 
     def _prepare(self, document: Document | str) -> tuple[str, str]:
         text, title = (document, "") if isinstance(document, str) else document
-        if (size := len(text) + len(title)) > MAX_CHARACTERS:
-            raise TextError(
-                f"The text has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into parts."
-            )
+        _require_within_limit(len(text) + len(title))
         text = f"{clean(title)}\n\n{clean(text)}" if title else clean(text)
+        _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
         language = detect_language(text) if self.options.language == "auto" else self.options.language
         if language == "ja":
             require_mecab()
@@ -160,6 +158,13 @@ class Extractor:
         for _, found in groups:
             corpus.add(found, by_term=self.options.method != "blend" or found.batch.language == "ja")
         return corpus
+
+
+def _require_within_limit(size: int) -> None:
+    if size > MAX_CHARACTERS:
+        raise TextError(
+            f"The text has {size:,} characters or more; the limit is {MAX_CHARACTERS:,}. Split it."
+        )
 
 
 def _as_counts(frequencies: Frequencies | Corpus) -> Counts:

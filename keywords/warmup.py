@@ -3,7 +3,7 @@
 from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.options import Options
 
-_ENGLISH = "Solar panels feed the grid. The grid feeds heat pumps. Solar panels and heat pumps are cheap."
+_ENGLISH = "Solar panels feed the grid. The grid feeds heat pumps. Solar panels and heat pumps are use-\nful."
 _JAPANESE = "電気自動車の充電設備を整備する。"
 
 

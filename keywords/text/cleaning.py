@@ -14,7 +14,8 @@ _INLINE = "a|b|i|u|em|strong|span|img|code|sup|sub|small|font|meta|link|mark|scr
 # Only known tags show that a text is HTML: "a <x and y> b" and "List<String>" are not.
 _HTML = re.compile(rf"<(?:/?(?:{_BLOCKS}|{_INLINE})(?:\s*/?>|\s+[\w:-]+\s*=)|!--)", re.IGNORECASE)
 _UNSEEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style|svg|nav|footer|noscript|template)[\s>].*?(?:</\1\s*>|\Z)",
+    r"<!--.*?(?:-->|\Z)"
+    r"|<(script|style|svg|nav|footer|noscript|template)[\s>][^<]*(?:<(?!/?\1)[^<]*)*</\1\s*>",
     re.IGNORECASE | re.DOTALL,
 )
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})\b[^<>]*>", re.IGNORECASE)
@@ -24,6 +25,8 @@ _ENTITY = re.compile(r"&#?\w{1,31};")
 
 # NFKC would turn the trade marks into letters of the word before them.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff™℠]")
+# Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
+_PIECE = re.compile(r".{1,1000}[^\s。]{0,300}", re.DOTALL)
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)[ \t]*\n[ \t]*([^\W\d_]{1,40})")
 _LAST_WORD = re.compile(r"[^\W\d_]*$")
 
@@ -49,13 +52,12 @@ def clean(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():
-        text = "\n".join(
-            [
-                line if line.isascii() else normalize("NFKC", _INVISIBLE.sub("", line))
-                for line in text.split("\n")
-            ]
-        )
+        text = "\n".join([line if line.isascii() else _normalised(line) for line in text.split("\n")])
     return _without_references(_BROKEN_WORD.sub(_mend_word, text))
+
+
+def _normalised(line: str) -> str:
+    return "".join([normalize("NFKC", piece) for piece in _PIECE.findall(_INVISIBLE.sub("", line))])
 
 
 def _mend_word(match: re.Match[str]) -> str:

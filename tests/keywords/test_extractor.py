@@ -1,5 +1,6 @@
 """What holds for any input, and users' own lists."""
 
+import hashlib
 import json
 import pydoc_data.topics
 
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swkeys import Document, Extractor, Options, SwkeysError, TextError
-from swkeys.keywords.options import LANGUAGES, METHODS
+from swkeys.keywords.options import LANGUAGES, METHODS, MODEL_VERSION
 from swkeys.keywords.text.lexicon import DATA
 from tests.keywords.test_papers import Known
 from tests.keywords.test_text_cases import REEF, tags
@@ -148,3 +149,9 @@ def test_options_survive_storing_and_any_change_shows_in_the_digest():
 
 def test_the_model_is_within_a_megabyte():
     assert sum(path.stat().st_size for path in DATA.iterdir()) <= 1_000_000
+
+
+def test_a_new_model_has_a_new_version():
+    """Stored tags are redone only when MODEL_VERSION rises."""
+    model = b"".join(path.read_bytes() for path in sorted(DATA.glob("*.npz")))
+    assert (MODEL_VERSION, hashlib.sha256(model).hexdigest()[:12]) == (1, "81d4d567fe69")

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from swkeys.keywords import compiled
 
@@ -38,3 +39,35 @@ def test_a_change_in_an_imported_module_counts(tmp_path, monkeypatch):
         compiled._source_stamp.cache_clear()
         stamps.add(compiled._source_stamp(tmp_path / "caller.py"))
     assert len(stamps) == 2
+
+
+EVERYTHING = """
+import gc
+from numba.core.registry import CPUDispatcher
+from swkeys import Extractor, Options
+from swkeys.keywords.options import METHODS
+from swkeys.keywords.warmup import warm_up
+from tests.keywords.test_languages import TEXTS
+from tests.keywords.test_papers import BARBELL, Known
+
+def loaded():
+    compiled = (item for item in gc.get_objects() if type(item) is CPUDispatcher)
+    kernels = (item for item in compiled if item.targetoptions.get("nogil"))
+    return {(kernel.py_func.__qualname__, str(types)) for kernel in kernels for types in kernel.signatures}
+
+warm_up()
+warmed = loaded()
+for method in METHODS:
+    for lists in ({}, {"blocked": ["pear"], "synonyms": {"tin": "zinc"}}):
+        extractor = Extractor(Options(method=method, **lists))
+        for text in (*TEXTS.values(), BARBELL, "", "A tem-\\nperature."):
+            extractor.extract(text, Known()), extractor.explain(text), extractor.query_terms(text)
+print(sorted(loaded() - warmed))
+"""
+
+
+def test_warming_up_leaves_nothing_to_compile():
+    done = subprocess.run(
+        [sys.executable, "-c", EVERYTHING], cwd=Path(__file__).parents[2], capture_output=True, text=True
+    )
+    assert done.stdout == "[]\n", done.stderr

@@ -242,3 +242,7 @@ def test_a_name_is_one_tag():
         "Lovelace spoke in Hong Kong. Professor Ada Lovelace likes Hong Kong, and Lovelace will stay."
     )
     assert sorted(found) == ["ada lovelace", "hong kong", "professor"]
+
+
+def test_prose_that_names_a_tag_keeps_its_text():
+    assert "browser cache" in tags("Put the <script> tag last, so the browser cache is used.")
