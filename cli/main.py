@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from swkeys.cli.output import printable
 from swkeys.errors import SwkeysError
 
 # Each is the `command` of the module of that name, listed by `--help` in this order.
@@ -42,7 +43,8 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SwkeysError as error:
-            raise click.ClickException(str(error)) from None
+            # A message can quote a document's id or a file's name.
+            raise click.ClickException("\n".join(map(printable, str(error).splitlines()))) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
