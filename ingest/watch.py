@@ -24,6 +24,7 @@ _FIRST_PATIENCE, _LAST_PATIENCE = 5.0, 30.0
 # Each chain of messages spreads over all workers, so more chains would only lengthen the queue.
 _SHARDS_SWEPT_AT_ONCE = 4
 _SECONDS_BETWEEN_REFRESHES, _WHEN_REFRESH_IS_OFF, _AT_MOST = 0.5, 5.0, 30.0
+_SECONDS_FOR_OUR_WRITES = 1
 _RECHECKED_AFTER_FAILOVER = 10_000
 _SIGHTINGS_KEPT = 1000
 
@@ -83,6 +84,9 @@ class Watch:
         sweeping = any(sweep.by_workers for sweep in self.followed.sweeps.values())
         return self._position is not None and not self._sightings and not sweeping
 
+    def _is_backfilling(self) -> bool:
+        return any(sweep.by_workers and not sweep.automatic for sweep in self.followed.sweeps.values())
+
     def observe(self, position: Position) -> None:
         before = self._position.checkpoints if self._position else {}
         if replaced := [s for s, term in position.terms.items() if term > self.followed.terms[s]]:
@@ -125,7 +129,11 @@ class Watch:
             while seen[0][0] <= unfinished[0][0]:
                 seen.popleft()
             waiting[shard] = (progress, unfinished[-1][1])
-        if any(upto > self._horizons.get(shard, -1) for shard, (_, upto) in waiting.items()):
+        # During a backfill most changes are our own writes, which are marked done in a moment. A refresh
+        # for each would leave many small segments to merge.
+        ours_in_flight = self._is_backfilling() and self.lag() < _SECONDS_FOR_OUR_WRITES
+        hidden = any(upto > self._horizons.get(shard, -1) for shard, (_, upto) in waiting.items())
+        if hidden and not ours_in_flight:
             self._reveal_if_due()
         for shard, (progress, _) in waiting.items():
             self._wake(LIVE, shard, progress, (starts[shard], self._horizons.get(shard, -1)), send)

@@ -29,9 +29,14 @@ def create_app(broker: str) -> Celery:
         worker_redirect_stdouts=False,
     )
     if broker.startswith(("redis", "sentinel")):
-        # With acknowledgements kept in Redis, one that fails as Redis restarts holds its slot for good.
-        options = {"ack_emulation": False, "socket_timeout": 10, "socket_connect_timeout": 5}
-        app.conf.broker_transport_options = options
+        app.conf.broker_transport_options = {
+            # With acknowledgements kept in Redis, one that fails as Redis restarts holds its slot for good.
+            "ack_emulation": False,
+            # The live queue sorts before that of the sweeps, and so is always served first.
+            "queue_order_strategy": "sorted",
+            "socket_timeout": 10,
+            "socket_connect_timeout": 5,
+        }
     return app
 
 

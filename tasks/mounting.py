@@ -22,7 +22,7 @@ TASK = "swkeys.tag"
 
 
 def queues_of(cluster: Cluster) -> tuple[str, str]:
-    """Live work and sweeps have a queue each, and workers take from them in turn."""
+    """Live work and sweeps have a queue each, so that neither waits behind the whole of the other."""
     return f"{cluster.settings.state_index}.live", f"{cluster.settings.state_index}.sweeps"
 
 
