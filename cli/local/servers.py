@@ -57,6 +57,8 @@ class SearchNode(Process):
             "path.logs": str(self.folder / "logs"),
             # A nearly full laptop disk would make every index read-only.
             "cluster.routing.allocation.disk.threshold_enabled": False,
+            # In a small heap, garbage not yet collected would have requests refused.
+            "indices.breaker.total.use_real_memory": False,
         }
         chosen = {key: value for key, value in {**defaults, **(settings or {})}.items() if value is not None}
         (self.config / f"{program}.yml").write_text(json.dumps(chosen, indent=1))

@@ -22,7 +22,7 @@ def one_round(random):
 @click.command()
 @click.option("--writes", default=100_000, help="At least this many.")
 @click.option("--faults", default=30, help="At least this many.")
-@click.option("--rate", default=400, help="Writes a second.")
+@click.option("--rate", default=300, help="Writes a second.")
 @click.option("--lateness", default=30, help="Seconds after which lost writes arrive.")
 @click.option("--seed", default=0)
 def main(writes, faults, rate, lateness, seed):

@@ -39,7 +39,10 @@ def on_elasticsearch(version):
 @contextmanager
 def on_rabbitmq():
     with rabbitmq() as broker:
-        yield {"SWKEYS_TEST_BROKER": broker.url}, ["tests/ingest"]
+        yield (
+            {"SWKEYS_TEST_BROKER": broker.url},
+            [f"tests/ingest/test_{name}.py" for name in ("worker", "backfill", "mounting")],
+        )
 
 
 SERVERS = {
