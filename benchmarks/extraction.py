@@ -50,7 +50,7 @@ def default_method(data: Path) -> None:
         texts = texts_of(data, name)
         jobs = [
             partial(ours.extract_many, texts),
-            _each(ours.extract, texts),
+            _each(lambda text: ours.extract_many([text]), texts),
             *(_each(peer, texts) for peer in peers),
         ]
         batched, singly, textrank, tfidf = cpu_seconds(*jobs)

@@ -52,6 +52,7 @@ def test_a_closed_index_holds_up_no_other(cluster, index):
     cluster.request("POST", f"/{index}-a/_close")
     poller = Poller(cluster, Worker(cluster).work)
     wait_until(lambda: poller.tick() or tagged_ids(cluster, f"{index}-b"))
-    assert read_status(cluster).reasons == [f"{index}-a: It is closed, or some of its shards are away."]
+    only_reason = [f"{index}-a: It is closed, or some of its shards are away."]
+    wait_until(lambda: poller.tick() or read_status(cluster).reasons == only_reason)
     cluster.request("POST", f"/{index}-a/_open")
     wait_until(lambda: poller.tick() or tagged_ids(cluster, f"{index}-a"))
