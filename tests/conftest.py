@@ -21,7 +21,7 @@ def url():
     if running := os.environ.get("SWKEYS_TEST_URL"):
         yield running
     else:
-        with opensearch() as node:
+        with opensearch(heap="1g") as node:
             yield node.url
 
 

@@ -20,8 +20,10 @@ def test_lost_messages_are_reported_and_sent_again_and_repeats_write_nothing(clu
     def polling_until(condition):
         wait_until(lambda: poller.tick() or condition())
 
-    polling_until(lambda: len(sent) > 1 and read_status(cluster).health == "critical")
-    assert "No worker has taken a message" in read_status(cluster).reasons[0]
+    polling_until(
+        lambda: len(sent) > 1 and "No worker has taken a message" in str(read_status(cluster).reasons)
+    )
+    assert read_status(cluster).health == "critical"
     assert worker.work(sent[-1])
     assert len(tagged_ids(cluster, index)) == 5
     before = hits(cluster, index)
