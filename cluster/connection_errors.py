@@ -1,5 +1,6 @@
 """What a failed request raises, in words that name the cause and the fix."""
 
+import ssl
 from typing import Any
 
 from swkeys.errors import SwkeysError
@@ -89,7 +90,12 @@ def no_answer(address: str, cause: BaseException) -> Unavailable:
         return Unavailable(f"{address} does not speak TLS. Use http:// in the URL, or its TLS port.")
     if isinstance(cause, TimeoutError):
         return Unavailable(f"The cluster at {address} did not answer in time. Check it, or raise --timeout.")
+    # Under TLS 1.3, a server that wants a certificate may hang up before its alert can be read.
+    hung_up = address.startswith("https:") and isinstance(
+        cause, ssl.SSLError | ConnectionResetError | BrokenPipeError
+    )
+    hint = " If it wants a client certificate, pass --client-cert and --client-key." if hung_up else ""
     return Unavailable(
         f"Can't reach the cluster at {address}: {detail}. "
-        "Check that it is running, and the scheme, host and port in --url or SWKEYS_URL."
+        f"Check that it is running, and the scheme, host and port in --url or SWKEYS_URL.{hint}"
     )
