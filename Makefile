@@ -4,11 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-# The install links each source file, so it is redone when a file is added or removed.
-SOURCES := $(shell find api cli cluster ingest keywords mappings search tasks -type f ! -path '*/__pycache__/*' ! -name '.*' | sort | cksum | cut -d' ' -f1)
-INSTALLED := .venv/installed-$(SOURCES)
-# Outside the installed tree, so that compiled kernels outlast a reinstall.
-export NUMBA_CACHE_DIR ?= $(CURDIR)/.venv/kernels
+INSTALLED := .venv/installed
 
 .PHONY: demo test lint test-servers test-faults bench model install browser clean
 
@@ -55,9 +51,7 @@ $(BIN)/uv:
 	@$(BIN)/python -m pip install --quiet uv
 
 $(INSTALLED): pyproject.toml | $(BIN)/uv
-	@rm -f .venv/installed-*
-	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --reinstall-package swkeys \
-		--config-settings-package swkeys:editable_mode=strict --editable '.[demo,ja]'
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[demo,ja]'
 	@touch $@
 
 .venv/group-%: pyproject.toml | $(INSTALLED)

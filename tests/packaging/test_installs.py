@@ -5,7 +5,6 @@ import random
 import shutil
 import subprocess
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from tests.support.prose import article
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
+FOLDERS = [link.name for link in (ROOT / "swkeys").iterdir() if link.is_symlink()]
 
 
 def run(*command, **options):
@@ -36,7 +35,8 @@ def source(tmp_path_factory):
     rules = (ROOT / "docker/Dockerfile.dockerignore").read_text().splitlines()
     for name in (rule[1:] for rule in rules if rule.startswith("!")):
         if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+            ignored = shutil.ignore_patterns("__pycache__", ".*")
+            shutil.copytree(ROOT / name, copy / name, symlinks=True, ignore=ignored)
         else:
             shutil.copy(ROOT / name, copy)
     return copy
@@ -62,8 +62,8 @@ def git_url(source):
 
 def test_the_wheel_holds_every_file_under_one_name(source, wheel):
     expected = {
-        f"{package.replace('.', '/')}/{path.relative_to(source / folder)}"
-        for package, folder in FOLDERS.items()
+        f"swkeys/{path.relative_to(source).as_posix().removeprefix('swkeys/')}"
+        for folder in ["swkeys", *FOLDERS]
         for path in (source / folder).rglob("*")
         if path.is_file()
     }
@@ -82,7 +82,7 @@ def test_an_install_tags_and_searches_beside_a_users_own_modules(
     [keywords] = venv.glob("lib/*/site-packages/swkeys/keywords")
     shutil.copytree(_cache_folders()[-1], keywords / "__pycache__", ignore=shutil.ignore_patterns("*.pyc"))
     project.mkdir()
-    for folder in FOLDERS.values():
+    for folder in FOLDERS:
         (project / f"{folder}.py").write_text(f"raise SystemExit('imported the user\\'s {folder}.py')")
     variables = environment(cluster, broker, PYTHONPATH=project)
     variables.pop("NUMBA_CACHE_DIR", None)
