@@ -15,6 +15,12 @@ _GUARD = (
     b'"if_seq_no":4611686018427387904,"if_primary_term":1}}\n{"doc":{}}\n'
 )
 _SHARD_WAIT = "5s"
+IMPOSSIBLE = {"if_seq_no": 2**62, "if_primary_term": 1}
+"""A condition that no document meets."""
+
+
+class TooLate(Unavailable):
+    """The request arrived after its deadline, and none of it was carried out."""
 
 
 class Outcome(msgspec.Struct, gc=False):
@@ -57,6 +63,16 @@ def turned_away(index: str, outcome: Outcome) -> Unavailable:
     return Unavailable(f"{index} is turning writes away: {outcome.reason}", outcome.status, outcome.kind)
 
 
+def _expiring(index: str, deadline: float) -> bytes:
+    """An item that does nothing, and fails its whole request after the deadline.
+
+    A write must never carry this name: OpenSearch takes it for a new index, and runs the pipelines of any
+    template that matches it.
+    """
+    details = {"_index": name_until(index, deadline), "_id": "swkeys-deadline", "routing": "0"}
+    return action("delete", details | IMPOSSIBLE)
+
+
 def bulk(
     cluster: Cluster,
     index: str,
@@ -72,11 +88,7 @@ def bulk(
     """
     if not actions:
         return []
-    items = [*actions, _GUARD]
-    if deadline is not None:
-        # In the items and not in the path, by which a gateway may grant access.
-        addressed = b':{"_index":%s,' % msgspec.json.encode(name_until(index, deadline))
-        items = [item.replace(b":{", addressed, 1) for item in items]
+    guards = [_GUARD] if deadline is None else [_expiring(index, deadline), _GUARD]
     params = {
         "pipeline": "_none",
         "timeout": _SHARD_WAIT,
@@ -84,17 +96,18 @@ def bulk(
         "filter_path": [f"items.*.{part}" for part in ("status", "result", "_seq_no", "error")],
     }
     try:
+        body = b"".join([*actions, *guards])
         reply = cluster.send(
-            "POST", path_of(index, "_bulk"), b"".join(items), params=params, timeout=timeout, resend=False
+            "POST", path_of(index, "_bulk"), body, params=params, timeout=timeout, resend=False
         )
     except Unavailable as error:
         if error.kind != MISSED:
             raise
-        raise Unavailable(
+        raise TooLate(
             f"A write to {index} arrived too late to be safe, and was dropped. If that goes on, check the "
             "network, the cluster's load, and that the clocks of its nodes agree."
         ) from None
-    outcomes = [outcome for item in _decode(reply).items for outcome in item.values()][:-1]
+    outcomes = [outcome for item in _decode(reply).items for outcome in item.values()][: -len(guards)]
     if len(outcomes) != len(actions):
         raise Unavailable(f"The cluster answered for only some of the writes to {index}. Try again shortly.")
     if any(outcome.kind == "index_not_found_exception" for outcome in outcomes):

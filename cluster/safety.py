@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any
 
 from swkeys import mappings
-from swkeys.cluster.bulk import action, bulk, turned_away
+from swkeys.cluster.bulk import IMPOSSIBLE, TooLate, action, bulk, turned_away
 from swkeys.cluster.connection import Cluster, ClusterError, Denied, NotFound, Unavailable, path_of
 from swkeys.cluster.deadline import cluster_time
 from swkeys.cluster.feed import Hit
@@ -16,6 +16,7 @@ from swkeys.errors import SwkeysError
 # A write that keeps the version is stopped by a delete only while the shard remembers that delete.
 _LEAST_SECONDS_OF_TOMBSTONES = 30
 _MOST_SECONDS_TO_ARRIVE = 120
+_SECONDS_LONG_PAST = 3600
 
 _COPY = "Load the documents into an index without that, and set that one up."
 _LOSES = "so writing a document back would lose or alter fields"
@@ -73,16 +74,24 @@ def deadline_for(cluster: Cluster, index: Index, near: Hit | None = None) -> flo
 
 
 def require_deadlines(cluster: Cluster, index: Index) -> None:
+    """Proves that the cluster takes a request before its deadline, and rejects one after it."""
     try:
-        bulk(cluster, index.name, [_probe()], deadline=deadline_for(cluster, index))
+        deadline = deadline_for(cluster, index)
+        bulk(cluster, index.name, [_probe()], deadline=deadline)
+        try:
+            bulk(cluster, index.name, [_probe()], deadline=deadline - _SECONDS_LONG_PAST)
+        except TooLate:
+            return
     except (Unavailable, NotFound):
         raise
     except ClusterError as error:
-        raise Refusal(
-            f"A write to {index.name} can't be given a deadline, so a late one could bring back a deleted "
-            "document. Allow index names in bulk items (rest.action.multi.allow_explicit_index); or, if no "
-            f"writer sets versions, use --versioning internal. {error}"
-        ) from None
+        fix = f"Allow index names in bulk items (rest.action.multi.allow_explicit_index). {error}"
+    else:
+        fix = "The cluster carried out a request whose deadline had passed."
+    raise Refusal(
+        f"A write to {index.name} can't be given a deadline, so a late one could bring back a deleted "
+        f"document. If no writer sets versions, use --versioning internal. {fix}"
+    )
 
 
 def _routing(near: Hit | None) -> str:
@@ -91,8 +100,7 @@ def _routing(near: Hit | None) -> str:
 
 def _probe(near: Hit | None = None) -> bytes:
     """An update that can't succeed, for the shard of `near`."""
-    impossible = {"_id": "swkeys-probe", "routing": _routing(near), "if_seq_no": 2**62, "if_primary_term": 1}
-    return action("update", impossible, b'{"doc":{}}')
+    return action("update", {"_id": "swkeys-probe", "routing": _routing(near)} | IMPOSSIBLE, b'{"doc":{}}')
 
 
 def shows_external_versions(hits: Sequence[Hit]) -> bool:

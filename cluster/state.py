@@ -130,7 +130,7 @@ class State:
         try:
             outcomes = bulk(self.cluster, self.name, actions, refresh=refresh)
         except NotFound:
-            self._create()
+            self.create()
             outcomes = bulk(self.cluster, self.name, actions, refresh=refresh)
         for outcome in outcomes:
             if outcome.error and outcome.status != 409:
@@ -140,7 +140,13 @@ class State:
                 )
         return outcomes
 
-    def _create(self) -> None:
+    def create(self) -> None:
+        """Comes before the first write, which would otherwise meet the pipeline of a matching template."""
+        if (
+            self.cluster.send("GET", path_of(self.name, "_settings"), params={"ignore_unavailable": True})
+            != b"{}"
+        ):
+            return
         try:
             self.cluster.request("PUT", path_of(self.name), mappings.load("state"))
         except ClusterError as error:

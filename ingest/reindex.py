@@ -68,6 +68,7 @@ class Reindex:
 
     def run(self, show: Callable[[int, int], object] = lambda done, total: None) -> ReindexReport:
         processes = min(default_processes(), self.source.shards)
+        self.state.create()
         with ExitStack() as stack:
             lock = stack.enter_context(HeldLock(self.state, self.source, self.dest_name))
             start_in_advance(processes)

@@ -94,6 +94,7 @@ def set_up(cluster: Cluster, setup: Setup) -> SetupReport:
     """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
     state = State(cluster)
     fresh, notes = check(cluster, setup)
+    state.create()
     for followed in fresh:
         add_mapping(state, followed.name, setup.target)
     # The records come first, or a worker would take these indices for newcomers and backfill them unasked.

@@ -65,8 +65,8 @@ def _bulk_items(body):
 def partly_failed_bulks(trial):
     def rule(request, forward):
         items = _bulk_items(request.body)
-        # The last item stays: it is the one that keeps the request from creating an index.
-        refused = [trial.random.random() < 0.4 for _ in items[:-1]] + [False]
+        # Our guards stay: they keep the request from creating an index, and from arriving late.
+        refused = [b'"_id":"swkeys-' not in item and trial.random.random() < 0.4 for item in items]
         kept = b"".join(item for item, refuse in zip(items, refused, strict=True) if not refuse)
         outcomes = iter(forward(replace(request, body=kept)).json()["items"])
         failure = {"index": {"status": trial.random.choice((429, 503)), "error": _BUSY}}

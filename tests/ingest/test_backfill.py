@@ -97,7 +97,7 @@ def test_it_backs_off_and_resends_only_what_was_turned_away(cluster, index, url)
         if not is_write_of_tags(request, index):
             return forward(request)
         lines = request.body.splitlines(keepends=True)
-        sent.append(len(lines) // 2 - 1)
+        sent.append(request.body.count(b'"fingerprint"'))
         if len(sent) == 1:
             return Reply.error(429, "rejected_execution_exception", "queue full")
         if len(sent) > 2:

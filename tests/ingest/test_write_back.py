@@ -1,6 +1,7 @@
 """Nothing of the user's is lost or changed, whatever happens between our read and our write."""
 
 import json
+import re
 import threading
 import time
 
@@ -10,9 +11,12 @@ from swkeys.cluster import feed, safety
 from swkeys.cluster.connection import NotFound, Unavailable, path_of
 from swkeys.cluster.indices import describe, resolve
 from swkeys.cluster.safety import Way
+from swkeys.cluster.setups import load_setup
 from swkeys.cluster.source import Source
 from swkeys.cluster.writes import Change, write_back
 from swkeys.errors import SwkeysError
+from swkeys.ingest.reindex import Reindex
+from swkeys.ingest.remove import remove
 from tests.ingest.helpers import (
     CORAL,
     SOLAR,
@@ -149,6 +153,41 @@ def test_setup_refuses_where_a_write_cannot_have_a_deadline(cluster, index, url)
         with pytest.raises(SwkeysError, match=r"deadline.*--versioning internal"):
             setup(through(proxy, cluster), index)
         assert tag(through(proxy, cluster), index, versioning="internal").tagged == 2
+
+
+def test_setup_refuses_where_an_expired_deadline_is_not_rejected(cluster, index, url):
+    def ignore_deadlines(request, forward):
+        request.body = re.sub(rb"<([^{]*){now[^>]*>", rb"\1", request.body)
+        return forward(request)
+
+    put(cluster, index, many(2))
+    with Proxy(url, ignore_deadlines) as proxy, pytest.raises(SwkeysError, match="deadline had passed"):
+        setup(through(proxy, cluster), index)
+
+
+@pytest.mark.full_distribution
+@pytest.mark.parametrize("api", ["_index_template", "_template"])
+def test_a_later_template_does_not_run_its_pipeline_on_our_writes(cluster, index, api):
+    """Its pattern also matches a name with date math, as `*` would."""
+    originals = {id_: json.dumps(source).encode() for id_, source in many(5).items()}
+    put(cluster, index, originals)
+    pipeline, template = path_of("_ingest", "pipeline", index), path_of(api, index)
+    cluster.request("PUT", pipeline, {"processors": [{"remove": {"field": "number"}}]})
+    harmful = {"settings": {"final_pipeline": index}}
+    body = {"index_patterns": [f"*{index}*"]} | (harmful if api == "_template" else {"template": harmful})
+    cluster.request("PUT", template, body)
+    try:
+        assert tag(cluster, index).tagged == 5
+        assert all(raw(cluster, index, id_).startswith(sent[:-1]) for id_, sent in originals.items())
+        Reindex(cluster, index, f"{index}-copy", None, load_setup(cluster, index)).run()
+        assert remove(cluster, index, fields=True).cleared == 5
+        assert remove(cluster, f"{index}-copy", fields=True).cleared == 5
+        for name in (index, f"{index}-copy"):
+            assert {id_: raw(cluster, name, id_) for id_ in originals} == originals
+    finally:
+        cluster.request("DELETE", template)
+        settings(cluster, f"{index}*", final_pipeline=None)
+        cluster.request("DELETE", pipeline)
 
 
 def test_a_write_held_up_within_the_cluster_until_the_delete_is_forgotten_is_undone(cluster, index, url):
