@@ -17,7 +17,7 @@ from benchmarks.corpora import texts_of
 from swkeys import Extractor, Options
 from swkeys.cli.output import print_table
 from swkeys.keywords.graph.contribution import contributions
-from swkeys.keywords.options import METHODS
+from swkeys.keywords.scoring.registry import METHODS
 from swkeys.keywords.warmup import warm_up
 from tests.keywords import reference
 

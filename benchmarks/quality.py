@@ -13,7 +13,7 @@ from benchmarks.corpora import ENGLISH_SETS, rows_of, texts_of
 from swkeys import Document, Extractor, Options
 from swkeys.cli.output import print_table
 from swkeys.keywords.evaluation import GoldDocument
-from swkeys.keywords.options import METHODS
+from swkeys.keywords.scoring.registry import METHODS
 
 Tagger = Callable[[list[str]], list[list[str]]]
 

@@ -12,7 +12,8 @@ from swkeys.cli.inputs import Entry, Inputs
 from swkeys.cli.output import echo, format_option, print_csv, print_json, print_table
 from swkeys.errors import SwkeysError
 from swkeys.keywords.evaluation import GoldDocument, score
-from swkeys.keywords.options import METHODS, Options
+from swkeys.keywords.options import Options
+from swkeys.keywords.scoring.registry import METHODS
 from swkeys.keywords.types import Document
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from swkeys.errors import SwkeysError
-from swkeys.keywords.options import LANGUAGES, LINKS, METHODS, Options
+from swkeys.keywords.options import LANGUAGES, LINKS, Options
+from swkeys.keywords.scoring.registry import METHODS
 
 _DEFAULTS = Options()
 

@@ -1,1 +1,5 @@
-"""Text to terms, to a graph, to scores. No network and no Celery: idf is an argument."""
+"""Text to keywords, with no network and no Celery: idf is an argument.
+
+`Extractor` runs five stages, each a subpackage: `reading`, `analysis` (by one of the `languages`),
+`proposing`, `scoring` and `choosing`.
+"""

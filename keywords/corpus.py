@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
+from swkeys.keywords.analysis.records import Batch, from_code_points
 from swkeys.keywords.compiled import Array, find_slot, kernel
-from swkeys.keywords.text.records import Batch, from_code_points
-from swkeys.keywords.text.terms import Terms
+from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.types import Frequencies
 
 _MOST_WORDS_KEPT = 300_000

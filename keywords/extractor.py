@@ -5,19 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
+from swkeys.keywords.analysis.records import CAPITAL, LOWER, NAME, NOUN, Batch
+from swkeys.keywords.analysis.roles import (
+    allow_any_phrase,
+    forget_links_and_names,
+    silence_repeated_sentences,
+)
+from swkeys.keywords.analysis.user_lists import UserLists
+from swkeys.keywords.choosing.tags import choose
 from swkeys.keywords.corpus import AskedCounts, Corpus, Counts
+from swkeys.keywords.languages.detection import detect_language, query_languages
+from swkeys.keywords.languages.language import Language, TermWords
+from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.options import Options
-from swkeys.keywords.ranking import blend
-from swkeys.keywords.ranking.papers import NOUN_METHODS, rank_by_paper
-from swkeys.keywords.ranking.ranked import keywords_of
-from swkeys.keywords.text.analysis import Reading, allow_any_phrase, analyse, silence_repeated_sentences
-from swkeys.keywords.text.cleaning import clean
-from swkeys.keywords.text.japanese import has_mecab
-from swkeys.keywords.text.language import detect_language, query_languages
-from swkeys.keywords.text.records import CAPITAL, LOWER, NAME, NOUN
-from swkeys.keywords.text.spelling import tags
-from swkeys.keywords.text.terms import Terms, find_terms
-from swkeys.keywords.text.user_lists import UserLists
+from swkeys.keywords.proposing.terms import Terms, find_terms
+from swkeys.keywords.reading import read
+from swkeys.keywords.reading.cleaning import clean
+from swkeys.keywords.scoring.registry import scorer_for
 from swkeys.keywords.types import MAX_CHARACTERS, Document, Explanation, Frequencies, Keyword, TextError
 
 _BATCH_CHARACTERS = 500_000
@@ -36,15 +40,8 @@ class Extractor:
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
-        method = self.options.method
-        self._reading = (
-            Reading.NOUN_PHRASES
-            if method == "blend"
-            else Reading.NOUNS
-            if method in NOUN_METHODS
-            else Reading.CONTENT_WORDS
-        )
-        self._lists: dict[str, UserLists] = {}
+        self._scorer = scorer_for(self.options)
+        self._lists: dict[Language, UserLists] = {}
 
     def extract(self, document: Document | str, frequencies: _Given | None = None) -> list[Keyword]:
         """One document's keywords, best first. Raises `TextError` if it can't be tagged."""
@@ -79,41 +76,37 @@ class Extractor:
         groups = list(self._read([document], errors))
         if isinstance(error := errors.get(0), TextError):
             raise error
-        return explain(
-            groups[0].found,
-            _as_counts(self._count(groups) if frequencies is None else frequencies),
-            self.options,
-        )
+        counts = _as_counts(self._count(groups) if frequencies is None else frequencies)
+        return explain(self._scorer, groups[0].found, counts)
 
     def query_terms(self, query: str) -> list[str]:
         """Every tag that a span of the query could be, spelled exactly as tags are."""
         text, spelled = clean(query), []
-        for language in query_languages(text) if self.options.language == "auto" else [self.options.language]:
-            if language == "ja" and not has_mecab():  # then nothing here was tagged in it either
+        codes = query_languages(text) if self.options.language == "auto" else [self.options.language]
+        for language in map(language_of, codes):
+            if language.missing_extra():  # then nothing here was tagged in it either
                 continue
-            found = self._find_terms(language, [text], is_query=True)
-            spelled += tags(found.batch, found.terms)
+            batch = self._analyse(language, [text])
+            allow_any_phrase(batch)
+            found = self._propose(batch)
+            spelled += language.spell(found.batch, found.terms)
             # A query's capitals are no guide, so each plural is tried as a common noun and as a name.
             for shape, role in ((LOWER, NOUN), (CAPITAL, NAME)):
                 found.terms["head_shapes"] = 1 << shape
                 roles = found.batch.tokens["role"]
                 roles[(roles == NOUN) | (roles == NAME)] = role
-                spelled += tags(found.batch, found.terms)
+                spelled += language.spell(found.batch, found.terms)
         return list(dict.fromkeys(spelled))
 
     def _keywords(self, group: _Group, counts: Counts) -> dict[int, list[Keyword]]:
-        if self.options.method == "blend":
-            described = blend.describe_candidates(group.found, counts)
-            ranked = blend.select(described, blend.probabilities(described), self.options.top)
-        else:
-            ranked = rank_by_paper(group.found, counts, self.options)
-        return dict(zip(group.places, keywords_of(group.found.batch, ranked), strict=True))
+        ranked = self._scorer.rank(group.found, counts)
+        return dict(zip(group.places, choose(group.found.batch, ranked), strict=True))
 
     def _read(
         self, documents: Iterable[Document | str], errors: dict[int, list[Keyword] | TextError]
     ) -> Iterator[_Group]:
-        waiting: dict[str, dict[int, str]] = defaultdict(dict)
-        sizes: dict[str, int] = defaultdict(int)
+        waiting: dict[Language, dict[int, str]] = defaultdict(dict)
+        sizes: dict[Language, int] = defaultdict(int)
         for place, document in enumerate(documents):
             try:
                 language, text = self._prepare(document)
@@ -124,39 +117,47 @@ class Extractor:
             sizes[language] += len(text) + 100
             if sizes[language] >= _BATCH_CHARACTERS:
                 texts, sizes[language] = waiting.pop(language), 0
-                yield _Group(list(texts), self._find_terms(language, list(texts.values())))
+                yield _Group(list(texts), self._propose(self._analyse(language, list(texts.values()))))
         for language, texts in waiting.items():
-            yield _Group(list(texts), self._find_terms(language, list(texts.values())))
+            yield _Group(list(texts), self._propose(self._analyse(language, list(texts.values()))))
 
-    def _prepare(self, document: Document | str) -> tuple[str, str]:
-        text, title = (document, "") if isinstance(document, str) else document
-        _require_within_limit(len(text) + len(title))
-        text = f"{clean(title)}\n\n{clean(text)}" if title else clean(text)
+    def _prepare(self, document: Document | str) -> tuple[Language, str]:
+        document = Document(document) if isinstance(document, str) else Document(*document)
+        _require_within_limit(len(document.text) + len(document.title))
+        prose, title = read(document)
+        text = f"{title}\n\n{prose}" if title else prose
         _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
-        language = detect_language(text) if self.options.language == "auto" else self.options.language
-        if language == "ja" and not has_mecab():
+        language = language_of(
+            detect_language(text) if self.options.language == "auto" else self.options.language
+        )
+        if extra := language.missing_extra():
             raise TextError(
-                "Japanese text needs the `ja` extra. Install swkeys with it: pip install '.[ja]'."
+                f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
             )
         return language, text
 
-    def _find_terms(self, language: str, texts: Sequence[str], is_query: bool = False) -> Terms:
+    def _analyse(self, language: Language, texts: Sequence[str]) -> Batch:
+        batch = language.analyse(texts, self._scorer.term_words)
+        if self._scorer.term_words is not TermWords.NOUN_PHRASES:
+            forget_links_and_names(batch)
+        return batch
+
+    def _propose(self, batch: Batch) -> Terms:
+        language, term_words = batch.language, self._scorer.term_words
         if language not in self._lists:
-            self._lists[language] = UserLists(self.options, language, self._reading)
-        lists, batch = self._lists[language], analyse(language, texts, self._reading)
-        if is_query:
-            allow_any_phrase(batch)
-        batch = lists.apply(batch)
-        if self._reading is Reading.NOUN_PHRASES:
+            self._lists[language] = UserLists(self.options, language, term_words)
+        batch = self._lists[language].apply(batch)
+        if term_words is TermWords.NOUN_PHRASES:
             silence_repeated_sentences(batch.tokens, batch.bounds, batch.words)
-        return find_terms(
-            batch, 1 if self._reading is Reading.NOUNS else self.options.phrase_length, lists.blocked
-        )
+        longest = 1 if term_words is TermWords.NOUNS else self.options.phrase_length
+        return find_terms(batch, longest, self._lists[language].blocked)
 
     def _count(self, groups: Iterable[_Group]) -> Corpus:
         corpus = Corpus()
         for _, found in groups:
-            corpus.add(found, by_term=self.options.method != "blend" or found.batch.language == "ja")
+            corpus.add(
+                found, by_term=self._scorer.needs_phrase_df or not found.batch.language.has_indexed_words
+            )
         return corpus
 
 

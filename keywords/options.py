@@ -7,26 +7,12 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from swkeys.errors import SwkeysError
+from swkeys.keywords.languages.registry import CODES
+from swkeys.keywords.scoring.registry import METHODS
+from swkeys.keywords.version import model_version
 
-# Raised whenever the same text and options would give other tags, so that stored tags are redone.
-MODEL_VERSION = 1
-
-METHODS = (
-    "blend",
-    "small-world",
-    "contribution",
-    "tf",
-    "idf",
-    "tf-idf",
-    "keygraph",
-    "degree",
-    "betweenness",
-    "closeness",
-    "pagerank",
-    "pagerank-idf",
-)
 LINKS = ("jaccard", "count", "mutual-information")
-LANGUAGES = ("auto", "en", "ja", "fr", "de", "es", "pt")
+LANGUAGES = ("auto", *CODES)
 
 MAX_ENTRIES = 100_000
 MAX_ENTRY_LENGTH = 200
@@ -96,5 +82,5 @@ class Options:
 
     def digest(self) -> str:
         """Changes exactly when tags may change: with any setting, or with the model."""
-        described = json.dumps([MODEL_VERSION, self.to_dict()], sort_keys=True)
+        described = json.dumps([model_version(), self.to_dict()], sort_keys=True)
         return hashlib.blake2b(described.encode(), digest_size=8).hexdigest()

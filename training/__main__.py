@@ -24,7 +24,8 @@ def main(data: Path, scores: bool, graphs: bool) -> None:
     """Rebuilds keywords/data from the corpora in DATA."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # sums in one order, so that a rebuild gives the same model
     from swkeys.cli.local.packages import cache_folder, installed
-    from swkeys.keywords.ranking.model import model_file, save_model
+    from swkeys.keywords.languages.registry import language_of
+    from swkeys.keywords.scoring.blend.model import model_file, save_model
     from training.constructions import CONSTRUCTIONS, contributions_by
     from training.labelled import SETS, read_set
     from training.priors import PriorLearner, lexicon_vectors
@@ -51,7 +52,7 @@ def main(data: Path, scores: bool, graphs: bool) -> None:
             sets, PriorLearner(sets, lexicon_vectors(teacher)) if language == "en" else None, SEED
         )
         if is_rebuild:
-            save_model(output / model_file(language), trainer.fit())
+            save_model(output / model_file(language_of(language).ranker), trainer.fit())
             continue
         print(f"\n| F1@10 | {' | '.join(names)} | Mean |")
         if language == "en":

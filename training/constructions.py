@@ -11,7 +11,7 @@ import numpy as np
 
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.graph.cooccurrence import shared_sentences
-from swkeys.keywords.ranking.signals import Described
+from swkeys.keywords.scoring.blend.signals import Described
 
 _FAR = np.float32(1e6)
 _WINDOW = 8

@@ -11,12 +11,12 @@ from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Corpus
 from swkeys.keywords.evaluation import GoldDocument, match_key
 from swkeys.keywords.extractor import Extractor
+from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.options import Options
-from swkeys.keywords.ranking import blend
-from swkeys.keywords.ranking.model import Model
-from swkeys.keywords.ranking.signals import Described
-from swkeys.keywords.text.cleaning import clean
-from swkeys.keywords.text.spelling import tags
+from swkeys.keywords.reading.cleaning import clean
+from swkeys.keywords.scoring.blend import scorer as blend
+from swkeys.keywords.scoring.blend.model import Model
+from swkeys.keywords.scoring.blend.signals import Described
 
 SETS = {
     "en": ("semeval2010", "inspec", "kpcrowd", "kdd", "fao30", "citeulike180"),
@@ -51,11 +51,14 @@ class LabelledSet:
 def read_set(data: Path, name: str, language: str) -> LabelledSet:
     rows = [json.loads(line) for line in (data / "keyphrase" / f"{name}.jsonl").read_bytes().splitlines()]
     gold = [GoldDocument(row["text"], row.get("keyword_variants") or row["keywords"]) for row in rows]
-    found = Extractor(Options())._find_terms(language, [clean(row["text"]) for row in rows])
+    extractor = Extractor(Options())
+    found = extractor._propose(
+        extractor._analyse(language_of(language), [clean(row["text"]) for row in rows])
+    )
     corpus = Corpus()
-    corpus.add(found, by_term=language == "ja")
+    corpus.add(found, by_term=not found.batch.language.has_indexed_words)
     described = blend.describe_candidates(found, corpus)
-    spelled = tags(found.batch, described.shortlist.candidates)
+    spelled = found.batch.language.spell(found.batch, described.shortlist.candidates)
     document_of = np.repeat(np.arange(len(rows)), np.diff(described.shortlist.bounds))
     is_gold = np.array(
         [

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, spread
-from swkeys.keywords.text.characters import hashes_of
-from swkeys.keywords.text.lexicon import ENTRY, PLURAL_RULES, smart_stop_words
-from swkeys.keywords.text.records import (
+from swkeys.keywords.analysis.characters import hashes_of
+from swkeys.keywords.analysis.plurals import PLURAL_RULES
+from swkeys.keywords.analysis.records import (
     GIVEN_NAME,
     LINKING,
     MODIFIER,
@@ -26,7 +25,9 @@ from swkeys.keywords.text.records import (
     VAGUE,
     VERB,
 )
-from swkeys.keywords.text.tagger import ROLES
+from swkeys.keywords.compiled import Array, spread
+from swkeys.keywords.languages.english.lexicon import ENTRY, smart_stop_words
+from swkeys.keywords.languages.english.tagger import ROLES
 from training import word_lists
 
 _COMMONEST = 70_000

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from swkeys.keywords.analysis.phrases import head_of
+from swkeys.keywords.analysis.records import LINK
 from swkeys.keywords.compiled import Array, kernel
-from swkeys.keywords.ranking.priors import ALONE, AS_HEAD, AS_MODIFIER, Priors, priors_from
-from swkeys.keywords.text.lexicon import english_lexicon
-from swkeys.keywords.text.records import LINK
-from swkeys.keywords.text.terms import head_of
+from swkeys.keywords.languages.english.lexicon import english_lexicon
+from swkeys.keywords.scoring.blend.priors import ALONE, AS_HEAD, AS_MODIFIER, Priors, priors_from
 from training.labelled import LabelledSet
 from training.lexicon import short_hashes, spread_keys
 

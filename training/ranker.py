@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.compiled import Array
-from swkeys.keywords.ranking.model import Model
-from swkeys.keywords.ranking.priors import Priors, add_priors
-from swkeys.keywords.ranking.signals import SIGNAL_NAMES
-from swkeys.keywords.ranking.trees import DEPTH, Trees, log_odds
+from swkeys.keywords.scoring.blend.model import Model
+from swkeys.keywords.scoring.blend.priors import Priors, add_priors
+from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
+from swkeys.keywords.scoring.blend.trees import DEPTH, Trees, log_odds
 from training.labelled import LabelledSet
 from training.priors import PriorLearner
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import numba
 import numpy as np
 
+from swkeys.keywords.analysis.records import LETTERS, MODIFIER, NAME, NOUN, OTHER, VERB, Batch
+from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.compiled import Array
-from swkeys.keywords.text.lexicon import describe_words, lexicon_from
-from swkeys.keywords.text.records import LETTERS, MODIFIER, NAME, NOUN, OTHER, VERB, Batch
-from swkeys.keywords.text.tagger import (
+from swkeys.keywords.languages.english.lexicon import describe_words, lexicon_from
+from swkeys.keywords.languages.english.tagger import (
     FEATURES,
     ROLES,
     TABLE_BITS,
@@ -19,7 +20,7 @@ from swkeys.keywords.text.tagger import (
     is_content,
     word_clues,
 )
-from swkeys.keywords.text.tokens import tokenise
+from swkeys.keywords.languages.registry import language_of
 from training.lexicon import LexiconBuilder, save_lexicon
 
 _FOLDS = 5
@@ -40,7 +41,7 @@ def _labelled_folds(labelled: Path) -> Iterator[Batch]:
     rows = [json.loads(line) for line in labelled.read_text().splitlines()]
     for fold in range(_FOLDS):
         paragraphs = [row for index, row in enumerate(rows) if index // 200 % _FOLDS == fold]
-        batch = tokenise("en", [row["text"] for row in paragraphs])
+        batch = tokenise(language_of("en"), [row["text"] for row in paragraphs])
         for row, start, end in zip(paragraphs, batch.bounds, batch.bounds[1:], strict=False):
             tokens = batch.tokens[start:end]
             labels = np.searchsorted([token[0] for token in row["tokens"]], tokens["end"])

@@ -1,18 +1,19 @@
 """What holds for any input, and users' own lists."""
 
-import hashlib
 import json
 import pydoc_data.topics
+import shutil
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swkeys import Document, Extractor, Options, SwkeysError, TextError
-from swkeys.keywords import corpus
+from swkeys.keywords import corpus, version
 from swkeys.keywords.corpus import Corpus
-from swkeys.keywords.options import LANGUAGES, METHODS, MODEL_VERSION
-from swkeys.keywords.text.lexicon import DATA
+from swkeys.keywords.options import LANGUAGES
+from swkeys.keywords.scoring.registry import METHODS
+from swkeys.keywords.version import DATA
 from tests.keywords.test_text_cases import REEF, tags
 
 
@@ -169,10 +170,17 @@ def test_the_model_is_within_a_megabyte():
     assert sum(path.stat().st_size for path in DATA.iterdir()) <= 1_000_000
 
 
-def test_a_new_model_has_a_new_version():
-    """Stored tags are redone only when MODEL_VERSION rises."""
-    model = b"".join(path.read_bytes() for path in sorted(DATA.glob("*.npz")))
-    assert (MODEL_VERSION, hashlib.sha256(model).hexdigest()[:12]) == (1, "81d4d567fe69")
+@pytest.mark.parametrize(
+    ("name", "decides"), [("data/tagger.npz", True), ("proposing/terms.py", True), ("evaluation.py", False)]
+)
+def test_the_model_version_follows_what_decides_tags(name, decides, tmp_path, monkeypatch):
+    copy = shutil.copytree(DATA.parent, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    released = version.model_version()
+    monkeypatch.setattr(version, "_PACKAGE", copy)
+    monkeypatch.setattr(version, "DATA", copy / "data")
+    assert version.model_version.__wrapped__() == released
+    (copy / name).write_bytes((copy / name).read_bytes() + b"\n")
+    assert (version.model_version.__wrapped__() != released) == decides
 
 
 @pytest.mark.parametrize("most_kept", [50, 300_000])

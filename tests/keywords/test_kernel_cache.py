@@ -46,7 +46,7 @@ EVERYTHING = """
 import gc
 from numba.core.registry import CPUDispatcher
 from swkeys import Extractor, Options
-from swkeys.keywords.options import METHODS
+from swkeys.keywords.scoring.registry import METHODS
 from swkeys.keywords.warmup import warm_up
 from tests.keywords.test_extractor import Known
 from tests.keywords.test_languages import TEXTS

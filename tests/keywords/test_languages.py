@@ -83,7 +83,7 @@ def test_long_japanese_text_with_no_sentence_end():
 
 def test_japanese_without_its_extra_names_the_extra(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    monkeypatch.setattr("swkeys.keywords.text.japanese._per_thread", threading.local())
+    monkeypatch.setattr("swkeys.keywords.languages.japanese._per_thread", threading.local())
     japanese, english = Extractor().extract_many([TEXTS["ja"], TEXTS["en"]])
     assert "[ja]" in str(japanese)
     assert english

@@ -12,7 +12,8 @@ import pytest
 
 from swkeys import Extractor, Options
 from swkeys.keywords.corpus import Corpus
-from swkeys.keywords.options import LINKS, METHODS
+from swkeys.keywords.options import LINKS
+from swkeys.keywords.scoring.registry import METHODS
 from tests.keywords import reference
 
 # Two triangles, and "bridge" with one corner of each.

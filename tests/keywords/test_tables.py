@@ -10,15 +10,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.corpus import _Tally
-from swkeys.keywords.text.cleaning import clean
-from swkeys.keywords.text.tokens import tokenise
+from swkeys.keywords.languages.registry import language_of
+from swkeys.keywords.reading.cleaning import clean
 
 
 @pytest.mark.parametrize("distinct", [1, 4000, 4999, 5000, 5001, 17_000])
 def test_no_word_is_lost_however_many_are_distinct(distinct):
     words = [*map("".join, product("abcdefghijklmnopqrstuvwxyz", repeat=3))][:distinct]
-    batch = tokenise("en", [" ".join(words), "last one"])
+    batch = tokenise(language_of("en"), [" ".join(words), "last one"])
     spellings = batch.spellings()
     assert [spellings[word] for word in batch.tokens["word"]] == [*words, "last", "one"]
     assert batch.bounds.tolist() == [0, distinct, distinct + 2]

@@ -1,0 +1,109 @@
+"""The integer form of a batch of documents, which every later stage works on."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array
+
+if TYPE_CHECKING:
+    from swkeys.keywords.languages.language import Language
+
+# What a word is made of.
+LETTERS, JAPANESE, NUMBER, PUNCTUATION, JUNK = range(5)
+
+# How a token is written. UNCASED is a capital that says nothing: at a sentence's start, or in a heading.
+LOWER, CAPITAL, UPPER, MIXED, UNCASED = range(5)
+
+# What a token can be in a phrase. A MODIFIER can't end one, a SUFFIX can't start one, a LINK ("of") can
+# do neither. ALONE is a user's own term, which is a phrase by itself.
+OTHER, NOUN, NAME, MODIFIER, VERB, SUFFIX, LINK, ALONE = range(8)
+
+# How a word's hyphen is spelled in a tag: "end-of-life", "email", "boundary layer".
+KEPT, DROPPED, SPACED = range(3)
+
+# Traits of a word, as bits.
+STOP = 1
+STOP_UNLESS_CAPITAL = 2  # "new", but "New York"
+VAGUE = 4  # part of a tag, but never a tag alone
+NAME_LIKE = 8
+SURE_PLURAL = 16  # a plural even when written with a capital
+PROPER_PLURAL = 32  # a plural whose singular has a capital too: "Democrats"
+LINKING = 64
+PROTECTED = 128
+TITLE = 256  # "President", which is no part of the name after it
+GIVEN_NAME = 512
+
+WORD = np.dtype(
+    [
+        ("hash", "u8"),  # of its letters in lower case
+        ("key", "u8"),  # of its concept; a phrase's key is that of its words' letters run together
+        ("scale", "u8"),  # what a key is multiplied by when this word is appended
+        ("start", "u4"),  # in `letters`
+        ("concept", "u4"),  # the first word with the same key
+        ("entry", "u4"),  # its place in the English lexicon, counted from 1; 0 if it has none
+        ("length", "u1"),
+        ("makeup", "u1"),
+        ("traits", "u2"),
+        ("zipf", "u1"),  # 10 x log10 of uses per billion words of general English; 0 if unknown
+        ("plural", "u1"),  # the row of the rule that makes its singular; 0 if none
+        ("hyphen", "u1"),
+        ("usage", "u2"),  # its roles in general English, for the tagger
+    ],
+    align=True,
+)
+TOKEN = np.dtype(
+    [
+        ("word", "u4"),
+        ("end", "u4"),  # in its document's text
+        ("shape", "u1"),
+        ("role", "u1"),
+        ("opens", "u1"),  # starts a sentence
+        ("spaced", "u1"),  # follows white space
+        ("apart", "u1"),  # no phrase runs into it from the token before
+        ("nouniness", "i1"),  # how sure its role is: 0 in doubt, 100 sure
+    ],
+    align=True,
+)
+TERM = np.dtype(
+    [
+        ("key", "u8"),
+        ("example", "u4"),  # the token where its commonest spelling starts
+        ("spelling", "u4"),  # a hash of that spelling
+        ("votes", "u4"),  # how far that spelling leads the others
+        ("count", "u4"),
+        ("whole", "u4"),  # how often no other noun or modifier adjoins it
+        ("first", "u4"),  # the token where it first occurs
+        ("left", "u4"),  # 1 + the concept that adjoins it on this side wherever it occurs; 0 if there is none
+        ("right", "u4"),
+        ("length", "u1"),  # tokens in the example
+        ("head_shapes", "u1"),  # a bit for each shape that its head noun is written in
+        ("linked", "u1"),  # holds a LINK
+    ],
+    align=True,
+)
+OCCURRENCE = np.dtype([("term", "u4"), ("start", "u4"), ("end", "u4"), ("sentence", "u4")], align=True)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Documents of one language. Those of document `d` are `tokens[bounds[d]:bounds[d + 1]]`."""
+
+    language: "Language"
+    tokens: Array
+    bounds: Array
+    words: Array
+    letters: Array
+    """The code points of each word, and a line feed after each."""
+
+    def spellings(self) -> list[str]:
+        return from_code_points(self.letters).split("\n")[:-1]
+
+
+def to_code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+def from_code_points(codes: Array) -> str:
+    return str(codes.data, "utf-32-le")

@@ -1,0 +1,1 @@
+"""The fifth stage: weighted terms to tags."""

@@ -1,0 +1,1 @@
+"""What differs between languages. Each is one module, found through `registry`."""

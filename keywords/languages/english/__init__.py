@@ -1,0 +1,1 @@
+"""English, with a lexicon and a part-of-speech tagger of its own."""

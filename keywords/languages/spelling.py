@@ -1,0 +1,78 @@
+"""Spells terms in lower case, and makes the plurals that the English lexicon knows singular."""
+
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.analysis.phrases import head_of
+from swkeys.keywords.analysis.plurals import PLURAL_CUTS, SINGULAR_ENDINGS, SINGULAR_LENGTHS
+from swkeys.keywords.analysis.records import (
+    CAPITAL,
+    DROPPED,
+    KEPT,
+    LOWER,
+    NAME_LIKE,
+    PROPER_PLURAL,
+    SPACED,
+    SURE_PLURAL,
+    UNCASED,
+    Batch,
+    from_code_points,
+)
+from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread
+from swkeys.keywords.languages.english.lexicon import english_lexicon
+
+
+def spell_terms(batch: Batch, terms: Array) -> list[str]:
+    codes = _spell(terms, batch.tokens, batch.words, batch.letters, english_lexicon().fixed_plurals)
+    return from_code_points(codes).split("\n")[:-1]
+
+
+@inner_step
+def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_plurals: Array) -> bool:
+    """All plurals are, but for names: "Steve Jobs", "United States", "Windows"."""
+    word = words[tokens[head].word]
+    is_phrase = head > term.example
+    before = words[tokens[head - 1].word] if is_phrase else word
+    if is_phrase and position(fixed_plurals, spread(before.key * word.scale + word.key)) >= 0:
+        return False
+    if term.head_shapes & 1 << LOWER or word.traits & PROPER_PLURAL:
+        return True
+    if not word.traits & SURE_PLURAL:
+        return False
+    if is_phrase:
+        return not before.traits & NAME_LIKE
+    return bool(term.head_shapes & 1 << UNCASED or not term.head_shapes & 1 << CAPITAL)
+
+
+@kernel
+def _spell(terms: Array, tokens: Array, words: Array, letters: Array, fixed_plurals: Array) -> Array:
+    size = 0
+    for term in terms:
+        for token in tokens[term.example : term.example + term.length]:
+            size += words[token.word].length + 2
+    spelled, used = np.empty(size, np.uint32), 0
+    for term in terms:
+        start = np.int64(term.example)
+        head = head_of(tokens, words, start, start + term.length)
+        for at in range(start, start + term.length):
+            word = words[tokens[at].word]
+            if at > start and tokens[at].spaced:
+                spelled[used] = ord(" ")
+                used += 1
+            is_plural = at == head and word.plural > 0
+            rule = (
+                word.plural
+                if is_plural and _is_made_singular(term, tokens, words, head, fixed_plurals)
+                else 0
+            )
+            for letter in range(word.start, word.start + word.length - PLURAL_CUTS[rule]):
+                hyphen = word.hyphen if letters[letter] == ord("-") else KEPT
+                spelled[used] = ord(" ") if hyphen == SPACED else letters[letter]
+                used += hyphen != DROPPED
+            for letter in range(SINGULAR_LENGTHS[rule]):
+                spelled[used] = SINGULAR_ENDINGS[rule, letter]
+                used += 1
+        spelled[used] = ord("\n")
+        used += 1
+    return spelled[:used]

@@ -1,0 +1,1 @@
+"""The third stage: tokens to the terms that could be tags."""

@@ -1,0 +1,205 @@
+"""Counts each document's words and phrases."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.analysis.phrases import IN_RUN, adjoins, head_of
+from swkeys.keywords.analysis.records import (
+    ALONE,
+    CAPITAL,
+    GIVEN_NAME,
+    LINK,
+    MODIFIER,
+    NAME,
+    NOUN,
+    OCCURRENCE,
+    PUNCTUATION,
+    SUFFIX,
+    TERM,
+    UPPER,
+    Batch,
+)
+from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, spread, table_size
+
+_STARTS = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << ALONE
+_ENDS = 1 << NOUN | 1 << NAME | 1 << SUFFIX | 1 << ALONE
+_FREE_SUFFIXES = 3  # Japanese suffixes are not words, so this many don't count towards a phrase's length
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Each document's terms in order of first appearance, and where they occur. Bounds are as in `Batch`."""
+
+    batch: Batch
+    phrase_length: int
+    terms: Array
+    bounds: Array
+    occurrences: Array
+    occurrence_bounds: Array
+
+
+def find_terms(batch: Batch, phrase_length: int, blocked: Array) -> Terms:
+    return Terms(
+        batch, phrase_length, *_count(batch.tokens, batch.bounds, batch.words, phrase_length, blocked)
+    )
+
+
+@inner_step
+def _splits_name(tokens: Array, at: Any) -> bool:
+    """Neither "Hong" nor "Kong" is a term."""
+    return bool(
+        adjoins(tokens, at)
+        and tokens[at].shape == CAPITAL
+        and tokens[at - 1].role == NAME == tokens[at].role
+        and tokens[at - 1].shape != UPPER
+    )
+
+
+@inner_step
+def _neighbour(tokens: Array, words: Array, at: Any, other: Any) -> Any:
+    """For `TERM.left` and `right`. A name and a common noun are not bound to each other."""
+    if not adjoins(tokens, max(at, other)):
+        return np.uint32(0)
+    if (tokens[at].role == NAME) != (tokens[other].role == NAME) and tokens[other].role != MODIFIER:
+        return np.uint32(0)
+    return np.uint32(words[tokens[other].word].concept + 1)
+
+
+@inner_step
+def _note_full_names(tokens: Array, words: Array, start: int, stop: int, full_name_at: Array) -> None:
+    """For each surname, where it first follows a given name."""
+    for at in range(stop - 2, start - 1, -1):
+        is_given = words[tokens[at].word].traits & GIVEN_NAME
+        if (
+            is_given
+            and _splits_name(tokens, at + 1)
+            and not _splits_name(tokens, at + 2)
+            and not _splits_name(tokens, at)
+        ):
+            full_name_at[words[tokens[at + 1].word].concept] = at
+
+
+@inner_step
+def _most_occurrences(tokens: Array, start: int, stop: int, longest: int) -> int:
+    most = run = 0
+    for at in range(start, stop):
+        run = (run + 1) * ((_STARTS | _ENDS | 1 << LINK) >> tokens[at].role & 1)
+        most += min(run, longest) * (_ENDS >> tokens[at].role & 1)
+    return most
+
+
+@inner_step
+def _blocked_run_end(tokens: Array, words: Array, start: int, blocked: Array) -> int:
+    """The end of a blocked phrase that stands whole at `start`. Its fragments must not take its place."""
+    key, end = ZERO, start
+    for at in range(start, min(start + 12, len(tokens))):
+        if at > start and (tokens[at].apart or not (IN_RUN | 1 << LINK) >> tokens[at].role & 1):
+            break
+        key = key * words[tokens[at].word].scale + words[tokens[at].word].key
+        if not adjoins(tokens, at + 1) and position(blocked, key) >= 0:
+            end = at + 1
+    return end
+
+
+@inner_step
+def _extends(tokens: Array, at: int, links: int) -> bool:
+    """Whether a phrase can go on into token `at`. It may cross one run of links."""
+    if adjoins(tokens, at):
+        return True
+    role, before = tokens[at].role, tokens[at - 1].role
+    if tokens[at].apart or role == ALONE or before == ALONE:
+        return False
+    if role == LINK:
+        return bool(before == LINK or (links == 0 and _ENDS >> before & 1))
+    return bool(before == LINK and _STARTS >> role & 1)
+
+
+@inner_step
+def _can_end(tokens: Array, end: int) -> bool:
+    loses_suffix = adjoins(tokens, end) and tokens[end].role == SUFFIX
+    return bool(_ENDS >> tokens[end - 1].role & 1 and not loses_suffix and not _splits_name(tokens, end))
+
+
+@inner_step
+def _note_use(term: Any, tokens: Array, words: Array, start: int, end: int) -> None:
+    left, right = _neighbour(tokens, words, start, start - 1), _neighbour(tokens, words, end - 1, end)
+    term.left = left if term.count == 0 or term.left == left else 0
+    term.right = right if term.count == 0 or term.right == right else 0
+    term.count += 1
+    term.whole += not adjoins(tokens, start) and not adjoins(tokens, end)
+    term.head_shapes |= 1 << tokens[head_of(tokens, words, start, end)].shape
+
+
+@inner_step
+def _vote_for_spelling(term: Any, tokens: Array, words: Array, start: int, end: int) -> None:
+    """Boyer and Moore's majority vote, which finds the commonest spelling in constant space."""
+    spelling = ZERO
+    for at in range(start, end):
+        spelling = spread(spelling + words[tokens[at].word].hash)
+    if term.votes == 0:
+        term.example, term.length, term.spelling = start, end - start, spelling
+    term.votes += 1 if term.spelling == spelling else -1
+
+
+@kernel
+def _count(
+    tokens: Array, bounds: Array, words: Array, phrase_length: int, blocked: Array
+) -> tuple[Array, Array, Array, Array]:
+    longest = phrase_length + _FREE_SUFFIXES
+    most = np.zeros(len(bounds), np.int64)
+    total = largest = 0
+    for document in range(len(bounds) - 1):
+        most[document] = _most_occurrences(tokens, bounds[document], bounds[document + 1], longest)
+        total, largest = total + most[document], max(largest, most[document])
+    terms, keys, occurrences = np.empty(total, TERM), np.empty(total, np.uint64), np.empty(total, OCCURRENCE)
+    term_bounds, occurrence_bounds = np.zeros(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
+    slots = np.empty(table_size(largest + largest // 2), np.int32)
+    full_name_at = np.full(len(words), -1)
+    term_count = occurrence_count = 0
+    for document in range(len(bounds) - 1):
+        size, sentence, resume = table_size(most[document] + most[document] // 2), -1, 0
+        slots[:size] = -1
+        if phrase_length > 1:
+            _note_full_names(tokens, words, bounds[document], bounds[document + 1], full_name_at)
+        for start in range(bounds[document], bounds[document + 1]):
+            sentence += tokens[start].opens
+            if not _STARTS >> tokens[start].role & 1:
+                continue
+            if len(blocked) and not adjoins(tokens, start):
+                resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
+            if start < resume or _splits_name(tokens, start):
+                continue
+            key, length, links = ZERO, 0, 0
+            for end in range(start + 1, min(start + longest, bounds[document + 1]) + 1):
+                token = tokens[end - 1]
+                word = words[token.word]
+                length += token.role != SUFFIX and word.makeup != PUNCTUATION
+                if length > phrase_length or (end - 1 > start and not _extends(tokens, end - 1, links)):
+                    break
+                key, links = key * word.scale + word.key, links + (token.role == LINK)
+                if not _can_end(tokens, end):
+                    continue
+                # A surname alone counts as the full name, so that a person has one tag.
+                example, example_end, term_key = start, end, key
+                if end - 1 == start and token.role == NAME and full_name_at[word.concept] >= bounds[document]:
+                    example, example_end = full_name_at[word.concept], full_name_at[word.concept] + 2
+                    term_key = words[tokens[example].word].key * word.scale + key
+                slot = find_slot(slots, size, keys, term_key)
+                if slots[slot] < 0:
+                    if len(blocked) and (position(blocked, key) >= 0 or position(blocked, term_key) >= 0):
+                        continue
+                    term = terms[term_count]
+                    term.key, term.first, term.linked = term_key, start, links > 0
+                    term.count = term.whole = term.votes = term.head_shapes = 0
+                    slots[slot], keys[term_count] = term_count, term_key
+                    term_count += 1
+                _note_use(terms[np.uint32(slots[slot])], tokens, words, start, end)
+                _vote_for_spelling(terms[np.uint32(slots[slot])], tokens, words, example, example_end)
+                occurrence = occurrences[occurrence_count]
+                occurrence.term, occurrence.sentence = slots[slot], sentence
+                occurrence.start, occurrence.end = start, end
+                occurrence_count += 1
+        term_bounds[document + 1], occurrence_bounds[document + 1] = term_count, occurrence_count
+    return terms[:term_count], term_bounds, occurrences[:occurrence_count], occurrence_bounds

@@ -1,1 +1,0 @@
-"""The methods that turn terms into ranked keywords."""

@@ -1,0 +1,1 @@
+"""The default method: noun phrases, ranked by trained trees."""

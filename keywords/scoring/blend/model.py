@@ -1,0 +1,46 @@
+"""A language's trained ranking, as its data file holds it."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from swkeys.keywords.scoring.blend.priors import Priors, priors_from
+from swkeys.keywords.scoring.blend.trees import Trees
+from swkeys.keywords.version import DATA
+
+
+class Model(NamedTuple):
+    trees: Trees
+    priors: Priors | None
+    """Only English has enough labelled text for them."""
+
+
+def model_file(ranker: str) -> str:
+    return f"ranker-{ranker}.npz"
+
+
+@functools.cache
+def trained_model(ranker: str) -> Model:
+    with np.load(DATA / model_file(ranker)) as stored:
+        trees = Trees(
+            stored["signals"].astype(np.int64), stored["thresholds"], stored["leaves"].astype(np.float32)
+        )
+        if "of_words" not in stored:
+            return Model(trees, None)
+        phrases = np.cumsum(stored["phrase_steps"], dtype=np.uint32)
+        return Model(trees, priors_from(stored["of_words"], phrases, stored["of_phrases"]))
+
+
+def save_model(path: Path, model: Model) -> None:
+    trees, priors = model
+    arrays = {
+        "signals": trees.signals.astype(np.uint8),
+        "thresholds": trees.thresholds,
+        "leaves": trees.leaves.astype(np.float16),
+    }
+    if priors:
+        steps = np.diff(priors.phrases, prepend=np.uint32(0))
+        arrays |= {"of_words": priors.of_words, "phrase_steps": steps, "of_phrases": priors.of_phrases}
+    np.savez_compressed(path, allow_pickle=False, **arrays)

@@ -1,0 +1,281 @@
+"""What the default ranking knows of each candidate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swkeys.keywords.analysis.phrases import adjoins, head_of
+from swkeys.keywords.analysis.records import (
+    CAPITAL,
+    LINK,
+    MIXED,
+    MODIFIER,
+    NAME,
+    OTHER,
+    PUNCTUATION,
+    UPPER,
+)
+from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
+from swkeys.keywords.corpus import Counts
+from swkeys.keywords.proposing.shortlist import Shortlist, is_compound_part
+
+SIGNAL_NAMES = (
+    # How often, and where.
+    "frequency", "relative_frequency", "first_position", "relative_position", "spread", "in_title",
+    "early_frequency", "in_headings", "promise_rank",
+    # What kind of text it is: long or short, news or technical.
+    "text_length", "text_names", "text_commonness",
+    # Whether it is a whole phrase.
+    "whole_frequency", "whole_share", "ends_share", "inside_share", "longer_terms", "shorter_tf_idf",
+    "passing_variant",
+    "compound_part", "cohesion", "nouniness", "set_off", "defines_acronym",
+    # Its shape.
+    "words", "letters", "shortest_word", "linked", "modifiers", "name_share", "acronym_share", "plural_share",
+    # How telling its words are.
+    "idf", "least_idf", "greatest_idf", "head_idf", "tf_idf",
+    "commonness", "greatest_commonness", "head_commonness",
+    "word_weight", "least_word_weight", "title_words",
+    "word_prior", "phrase_prior",
+    # Its place in the graph.
+    "pagerank", "contribution",
+)  # fmt: skip
+SIGNALS = np.dtype([(name, "f4") for name in SIGNAL_NAMES])
+
+# Each holds a bit for each candidate of the same document.
+RELATIONS = np.dtype([("overlaps", "u8"), ("inside", "u8"), ("linked", "u8")])
+
+_EARLY_TOKENS = 250
+# General English stands in for this many documents, so that an empty or tiny index still gives a sane idf.
+_PRIOR_DOCUMENTS = 10
+# Rarer than this is all one, so that a huge index stays within what the model was trained on.
+_LEAST_SHARE = 0.004
+
+
+@dataclass(frozen=True)
+class Described:
+    shortlist: Shortlist
+    signals: Array
+    relations: Array
+
+
+def describe(listed: Shortlist, counts: Counts) -> Described:
+    found, batch, candidates = listed.found, listed.found.batch, listed.candidates
+    word_df, phrase_df = np.zeros(len(batch.words)), np.zeros(0)
+    if not batch.language.has_indexed_words:
+        counts = counts.sample()
+        phrase_df = counts.of_terms(candidates)
+    else:
+        needed = np.flatnonzero(_words_used(candidates, batch.tokens, len(batch.words)))
+        word_df[needed] = counts.of_words(batch, needed)
+    signals, relations = np.zeros(len(candidates), SIGNALS), np.zeros(len(candidates), RELATIONS)
+    _add_usage(
+        signals,
+        listed.bounds,
+        listed.place_of_term,
+        found.occurrences,
+        found.occurrence_bounds,
+        batch.tokens,
+        batch.bounds,
+        batch.words,
+    )
+    _add_words(
+        signals,
+        relations,
+        candidates,
+        listed.bounds,
+        batch.tokens,
+        batch.bounds,
+        batch.words,
+        word_df,
+        phrase_df,
+        float(counts.documents()),
+    )
+    return Described(listed, signals, relations)
+
+
+@kernel
+def _words_used(candidates: Array, tokens: Array, word_count: int) -> Array:
+    used = np.zeros(word_count, np.bool_)
+    for candidate in candidates:
+        for at in range(candidate.example, candidate.example + candidate.length):
+            used[tokens[at].word] |= tokens[at].role != LINK
+    return used
+
+
+@inner_step
+def _title_end(tokens: Array, start: int, stop: int) -> int:
+    """The first sentence is the title, or stands for it."""
+    end = start + 1
+    while end < min(stop, start + 30) and not tokens[end].opens:
+        end += 1
+    return end
+
+
+@kernel
+def _add_usage(
+    signals: Array,
+    bounds: Array,
+    place_of_term: Array,
+    occurrences: Array,
+    occurrence_bounds: Array,
+    tokens: Array,
+    token_bounds: Array,
+    words: Array,
+) -> None:
+    """The signals that come from how and where a candidate occurs."""
+    for document in range(len(bounds) - 1):
+        origin, stop = token_bounds[document], token_bounds[document + 1]
+        title_end, most = _title_end(tokens, origin, stop), np.float32(1)
+        for index in range(occurrence_bounds[document], occurrence_bounds[document + 1]):
+            occurrence = occurrences[index]
+            if place_of_term[occurrence.term] < 0:
+                continue
+            row = signals[bounds[document] + place_of_term[occurrence.term]]
+            start, end = np.int64(occurrence.start), np.int64(occurrence.end)
+            first, head = tokens[start], tokens[head_of(tokens, words, start, end)]
+            if row.frequency == 0:
+                row.first_position = start - origin
+            row.spread = (start - origin - row.first_position) / (stop - origin)
+            row.frequency += 1
+            most = max(most, row.frequency)
+            ends_run = not adjoins(tokens, end)
+            row.ends_share += ends_run
+            row.whole_frequency += ends_run and not adjoins(tokens, start)
+            row.in_title = row.in_title > 0 or start < title_end
+            row.early_frequency += start - origin < _EARLY_TOKENS
+            row.nouniness += head.nouniness
+            row.name_share += head.shape == CAPITAL or head.role == NAME
+            row.acronym_share += head.shape == UPPER or head.shape == MIXED
+            row.plural_share += words[head.word].plural > 0
+            closes = end == stop or tokens[end].opens
+            row.in_headings += closes
+            stops = closes or words[tokens[end].word].makeup == PUNCTUATION
+            row.set_off += stops and (first.opens or words[tokens[start - 1].word].makeup == PUNCTUATION)
+            if end + 1 < stop and words[tokens[end].word].hash == ord("(") and tokens[end + 1].shape == UPPER:
+                row.defines_acronym = 1
+        for place in range(bounds[document + 1] - bounds[document]):
+            row = signals[bounds[document] + place]
+            row.promise_rank, row.text_length = place, stop - origin
+            row.relative_frequency, row.relative_position = (
+                row.frequency / most,
+                row.first_position / (stop - origin),
+            )
+            row.whole_share = row.whole_frequency / row.frequency
+            row.ends_share /= row.frequency
+            row.nouniness /= row.frequency
+            row.name_share /= row.frequency
+            row.acronym_share /= row.frequency
+            row.plural_share /= row.frequency
+
+
+@inner_step
+def _idf(df: float, documents: float, uses_per_word: float, text_length: int) -> float:
+    """Of the other documents, smoothed towards how often general English has the word in such a text."""
+    expected = uses_per_word * text_length
+    prior = expected / (1 + expected)
+    others = max(documents - 1, df - 1, 0)
+    return float(
+        -np.log((max(df - 1, 0) + _PRIOR_DOCUMENTS * prior) / (others + _PRIOR_DOCUMENTS) + _LEAST_SHARE)
+    )
+
+
+_USES_PER_WORD = 10 ** (np.maximum(np.arange(256), 25) / 10 - 9)
+
+
+@kernel
+def _add_words(
+    signals: Array,
+    relations: Array,
+    candidates: Array,
+    bounds: Array,
+    tokens: Array,
+    token_bounds: Array,
+    words: Array,
+    word_df: Array,
+    phrase_df: Array,
+    documents: float,
+) -> None:
+    """The signals that come from a candidate's words, and from the other candidates that share them."""
+    uses, holders = np.zeros(len(words), np.float32), np.zeros(len(words), np.uint64)
+    titled = np.full(len(words), -1)
+    for document in range(len(bounds) - 1):
+        origin, stop = token_bounds[document], token_bounds[document + 1]
+        first, size = bounds[document], bounds[document + 1] - bounds[document]
+        content = names = commonness = 0
+        for at in range(origin, stop):
+            word, is_content = words[tokens[at].word], tokens[at].role != OTHER
+            uses[word.concept] += is_content
+            content, commonness = content + is_content, commonness + is_content * word.zipf
+            names += tokens[at].shape == CAPITAL
+        for at in range(origin, min(_title_end(tokens, origin, stop), stop)):
+            titled[words[tokens[at].word].concept] = document
+        for place in range(size):
+            candidate = candidates[first + place]
+            for at in range(candidate.example, candidate.example + candidate.length):
+                if tokens[at].role != LINK:
+                    holders[words[tokens[at].word].concept] |= bit(place)
+
+        best_tf_idf = best_weight = np.float32(1e-9)
+        for place in range(size):
+            candidate, row, relation = (
+                candidates[first + place],
+                signals[first + place],
+                relations[first + place],
+            )
+            start = np.int64(candidate.example)
+            head = head_of(tokens, words, start, start + candidate.length)
+            row.least_idf = row.least_word_weight = row.shortest_word = fewest_uses = 1e9
+            relation.inside = ~bit(place)
+            for at in range(start, start + candidate.length):
+                if tokens[at].role == LINK:
+                    continue
+                word = words[tokens[at].word]
+                df = phrase_df[first + place] if len(phrase_df) else word_df[tokens[at].word]
+                idf = max(_idf(df, documents, _USES_PER_WORD[word.zipf], stop - origin), 0.01)
+                weight = uses[word.concept] * idf
+                row.words += 1
+                row.letters += word.length
+                row.modifiers += tokens[at].role == MODIFIER
+                row.title_words += titled[word.concept] == document
+                row.idf += idf
+                row.commonness += word.zipf
+                row.word_weight += weight
+                row.least_idf, row.greatest_idf = min(row.least_idf, idf), max(row.greatest_idf, idf)
+                row.least_word_weight, row.shortest_word = (
+                    min(row.least_word_weight, weight),
+                    min(row.shortest_word, word.length),
+                )
+                row.greatest_commonness, fewest_uses = (
+                    max(row.greatest_commonness, word.zipf),
+                    min(fewest_uses, uses[word.concept]),
+                )
+                if at == head:
+                    row.head_idf, row.head_commonness = idf, word.zipf
+                relation.overlaps |= holders[word.concept]
+                relation.inside &= holders[word.concept]
+                best_weight = max(best_weight, weight)
+            row.tf_idf, row.linked = row.frequency * row.idf, candidate.linked
+            row.compound_part = is_compound_part(candidate, tokens)
+            row.cohesion = row.frequency / max(fewest_uses, row.frequency)
+            row.idf /= row.words
+            row.commonness /= row.words
+            row.title_words /= row.words
+            best_tf_idf = max(best_tf_idf, row.tf_idf)
+        for place in range(size):
+            row = signals[first + place]
+            row.text_names, row.text_commonness = names / content, commonness / content
+            row.tf_idf /= best_tf_idf
+            row.word_weight /= best_weight
+            row.least_word_weight /= best_weight
+            longer = relations[first + place].inside
+            while longer:
+                other = signals[first + lowest_bit(longer)]
+                row.inside_share = max(row.inside_share, min(other.frequency / row.frequency, 1))
+                row.longer_terms += 1
+                other.shorter_tf_idf = max(other.shorter_tf_idf, row.tf_idf)
+                if other.frequency == 1 and row.words > 1 and row.whole_frequency > 0 and row.frequency > 2:
+                    other.passing_variant = 1  # as "rising sea level" is of "sea level"
+                longer &= longer - bit(0)
+        for at in range(origin, stop):
+            concept = words[tokens[at].word].concept
+            uses[concept], holders[concept] = 0, ZERO

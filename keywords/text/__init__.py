@@ -1,1 +1,0 @@
-"""From raw text to words, tokens and terms."""
