@@ -16,10 +16,10 @@ from benchmarks.ingest_rig import (
     shared_megabytes,
     wait_for,
 )
-from swkeys.cluster.checkpoints import visible_checkpoints, whole_position
-from swkeys.cluster.indices import describe
-from swkeys.cluster.queries import count
-from swkeys.ingest import heartbeat
+from swkeys.cluster.reading.checkpoints import visible_checkpoints, whole_position
+from swkeys.cluster.reading.indices import describe
+from swkeys.cluster.reading.queries import count
+from swkeys.ingest.claims import heartbeat
 
 _ROUNDS = 3
 _CEILINGS = {"updates": "partial updates", "ceiling": "whole documents, undecoded"}

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.corpora import texts_of
 from benchmarks.ingest_rig import Rig, cpu_seconds, made_up, wait_for
-from swkeys.cluster.queries import count, search
+from swkeys.cluster.reading.queries import count, search
 from swkeys.keywords.extractor import Extractor
 
 _TAGGED = {"exists": {"field": "swkeys.fingerprint"}}

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from celery import Celery
 from opensearchpy import helpers
 
-from swkeys.cluster import feed
-from swkeys.cluster.bulk import action, bulk
 from swkeys.cluster.connection import Cluster
-from swkeys.cluster.indices import describe
+from swkeys.cluster.reading import feed
+from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.tags import stored_form
+from swkeys.cluster.writing.bulk import action, bulk
 from swkeys.keywords.types import Keyword
 
 app = Celery("peers", broker=os.environ.get("SWKEYS_BROKER"))

@@ -17,11 +17,11 @@ import psutil
 from benchmarks.corpora import ENGLISH_SETS, texts_of
 from swkeys.cli.local.process import Process
 from swkeys.cli.local.servers import local_servers
-from swkeys.cluster.bulk import action, bulk
 from swkeys.cluster.connection import Cluster, path_of
 from swkeys.cluster.state import State
+from swkeys.cluster.writing.bulk import action, bulk
 from swkeys.ingest.backfill import Backfill
-from swkeys.ingest.presence import poller_lease
+from swkeys.ingest.following.presence import poller_lease
 from swkeys.ingest.remove import remove
 from swkeys.ingest.setup import revised, set_up
 

@@ -76,7 +76,7 @@ def command(
         print_samples(preview(cluster, load_setup(cluster, index), index, wanted, sample), output_format)
         return
     from swkeys.ingest.backfill import Backfill, BackfillReport
-    from swkeys.ingest.extraction import default_processes
+    from swkeys.ingest.extraction.process import default_processes
 
     processes = (concurrency or default_processes()) if inline else None
     backfill = Backfill(cluster, index, query=wanted, force=force, rate=rate, processes=processes)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from swkeys.cluster.connection_settings import ConnectionSettings, variable_of
+from swkeys.cluster.connection.settings import ConnectionSettings, variable_of
 from swkeys.errors import SwkeysError
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {

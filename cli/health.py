@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def command(cluster: "Cluster", broker: str, local: bool, output_format: str) -> None:
     """Exit with 0 if the cluster and the broker answer and a worker takes messages, or else with 1."""
     from swkeys.cluster.state import State
-    from swkeys.ingest.presence import living_workers, poller_lease
+    from swkeys.ingest.following.presence import living_workers, poller_lease
     from swkeys.tasks.app import create_app
     from swkeys.tasks.services import check_services
 

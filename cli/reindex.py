@@ -37,7 +37,7 @@ def command(
     writes for a moment at the end, so that none is lost in the move. SOURCE is never deleted.
     """
     from swkeys.cluster.setups import find_setup
-    from swkeys.ingest.reindex import Reindex
+    from swkeys.ingest.reindex.run import Reindex
     from swkeys.ingest.setup import revised
 
     reindex = Reindex(

@@ -65,8 +65,8 @@ def command(
     Start as many as you like, anywhere: they share the load, and nothing else needs starting. It waits
     for a cluster or broker that is down. SIGTERM lets it finish the batches in hand.
     """
-    from swkeys.cluster.connection_settings import without_credentials
-    from swkeys.ingest.extraction import default_processes, start_in_advance
+    from swkeys.cluster.connection.settings import without_credentials
+    from swkeys.ingest.extraction.process import default_processes, start_in_advance
 
     start_in_advance()
     from swkeys.tasks.app import create_app, run_worker

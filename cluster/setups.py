@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from swkeys.cluster.connection import Cluster
-from swkeys.cluster.indices import resolve
+from swkeys.cluster.reading.indices import resolve
 from swkeys.cluster.state import Record, State
 from swkeys.errors import SwkeysError
 from swkeys.keywords.options import Options

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from swkeys import mappings
-from swkeys.cluster.bulk import Outcome, action, bulk
 from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable, path_of
-from swkeys.cluster.patience import briefly
-from swkeys.cluster.queries import all_of, search
+from swkeys.cluster.connection.retries import with_brief_retries
+from swkeys.cluster.reading.queries import all_of, search
+from swkeys.cluster.writing.bulk import Outcome, action, bulk
 from swkeys.errors import SwkeysError
 
 FORMAT = 1
@@ -110,7 +110,7 @@ class State:
         return msgspec.convert(hit["_source"], record_type)
 
     def _fetch(self, ids: Sequence[str]) -> list[dict[str, Any] | None]:
-        return briefly(lambda: self._fetch_once(ids)) if ids else []
+        return with_brief_retries(lambda: self._fetch_once(ids)) if ids else []
 
     def _fetch_once(self, ids: Sequence[str]) -> list[dict[str, Any] | None]:
         hits = self.cluster.request("POST", path_of(self.name, "_mget"), {"ids": ids})["docs"]
@@ -122,7 +122,9 @@ class State:
     def _search(self, record_type: type[Record], queries: Iterable[Mapping[str, Any]], **body: Any) -> Any:
         query = all_of({"term": {"kind": _kind(record_type)}}, *queries)
         try:
-            return briefly(lambda: search(self.cluster, self.name, {"query": query, **body}))["hits"]
+            return with_brief_retries(lambda: search(self.cluster, self.name, {"query": query, **body}))[
+                "hits"
+            ]
         except NotFound:
             return {"hits": [], "total": {"value": 0}}
 

@@ -11,16 +11,18 @@ from typing import Any
 
 import msgspec
 
-from swkeys.cluster.checkpoints import visible_checkpoints
 from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
-from swkeys.cluster.indices import Index, current, describe, resolve
-from swkeys.cluster.queries import count
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
+from swkeys.cluster.reading.indices import Index, current, describe, resolve
+from swkeys.cluster.reading.queries import count
 from swkeys.cluster.setups import Setup, load_setup
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError
-from swkeys.ingest.adoption import adopt_newcomer, bring_up_to_date
-from swkeys.ingest.extraction import start_in_advance
-from swkeys.ingest.followed import (
+from swkeys.ingest.claims.progress import Progress
+from swkeys.ingest.claims.work import Job, Worker
+from swkeys.ingest.extraction.process import start_in_advance
+from swkeys.ingest.following.adoption import adopt_newcomer, bring_up_to_date
+from swkeys.ingest.following.followed import (
     LIVE,
     Followed,
     Sweep,
@@ -30,12 +32,10 @@ from swkeys.ingest.followed import (
     is_finished,
     whole_sweep,
 )
-from swkeys.ingest.presence import living_workers, nudge_poller
-from swkeys.ingest.progress import Progress
-from swkeys.ingest.work import Job, Worker
+from swkeys.ingest.following.presence import living_workers, nudge_poller
 
 _SECONDS_BETWEEN_LOOKS = 0.2
-_PATIENCE_SECONDS, _PATIENCE_WITH_NO_WORKER = 600, 30
+_LONGEST_STALL, _LONGEST_WAIT_FOR_A_WORKER = 600, 30
 _RESUME = "Run the same command again to resume."
 
 
@@ -99,7 +99,7 @@ class Backfill:
         if not self.processes:
             nudge_poller(self.state)
         try:
-            self._see_through(parts, lambda: show(self._tally(parts)))
+            self._wait_until_done(parts, lambda: show(self._tally(parts)))
         except KeyboardInterrupt:
             for part in parts:
                 self._assign(part.followed, by_workers=False)
@@ -152,9 +152,9 @@ class Backfill:
                 for sweep in part.followed.sweeps.values():
                     if sweep.automatic and not self.report.resumed:
                         end_sweep(self.state, part.followed, sweep.lane)
-        self._see_through(lanes, lambda: None)
+        self._wait_until_done(lanes, lambda: None)
 
-    def _see_through(self, parts: list[_Part], show: Callable[[], object]) -> None:
+    def _wait_until_done(self, parts: list[_Part], show: Callable[[], object]) -> None:
         moved, before = time.monotonic(), None
         with self._working_inline(parts) as pause:
             while True:
@@ -167,7 +167,7 @@ class Backfill:
                     return
                 if (now := [[shard.done for shard in part.progress] for part in parts]) != before:
                     moved, before = time.monotonic(), now
-                self._require_hope(time.monotonic() - moved)
+                self._give_up_if_stalled(time.monotonic() - moved)
                 pause()
 
     def _look_at(self, parts: list[_Part]) -> None:
@@ -189,17 +189,17 @@ class Backfill:
             if self.report.waiting_for:
                 current(self.cluster, part.index)
 
-    def _require_hope(self, stalled_seconds: float) -> None:
-        if stalled_seconds > _PATIENCE_SECONDS:
+    def _give_up_if_stalled(self, stalled_seconds: float) -> None:
+        if stalled_seconds > _LONGEST_STALL:
             reason = self.report.waiting_for or "Check swkeys status and the workers' logs."
-            raise SwkeysError(f"Nothing was tagged for {_PATIENCE_SECONDS} s. {reason} {_RESUME}")
+            raise SwkeysError(f"Nothing was tagged for {_LONGEST_STALL} s. {reason} {_RESUME}")
         if self.processes or self.report.waiting_for or stalled_seconds < 2:
             return
         if living_workers(self.state):
             self._worker_seen = time.monotonic()
             return
         self.report.waiting_for = "No worker is running. Start swkeys worker, or use --inline."
-        if min(stalled_seconds, time.monotonic() - self._worker_seen) > _PATIENCE_WITH_NO_WORKER:
+        if min(stalled_seconds, time.monotonic() - self._worker_seen) > _LONGEST_WAIT_FOR_A_WORKER:
             raise SwkeysError(f"{self.report.waiting_for} A worker that starts takes this backfill up.")
 
     def _tally(self, parts: list[_Part]) -> BackfillReport:

@@ -2,16 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from swkeys.cluster import feed
-from swkeys.cluster.checkpoints import visible_checkpoints
 from swkeys.cluster.connection import Cluster
-from swkeys.cluster.indices import describe, resolve
-from swkeys.cluster.queries import all_of
+from swkeys.cluster.reading import feed
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
+from swkeys.cluster.reading.indices import describe, resolve
+from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
 from swkeys.cluster.tags import read_tags
-from swkeys.ingest.extraction import borrowed_extraction
-from swkeys.ingest.tagging import Tagger
+from swkeys.ingest.extraction.process import borrowed_extraction
+from swkeys.ingest.tagging.batch import BatchTagger
 from swkeys.keywords.types import Keyword
 
 
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
 def preview(
     cluster: Cluster, setup: Setup, name: str, query: dict[str, Any] | None, size: int
 ) -> list[Sample]:
-    tagger, samples = Tagger(State(cluster), setup), list[Sample]()
+    tagger, samples = BatchTagger(State(cluster), setup), list[Sample]()
     for index_name in resolve(cluster, name):
         index, schema = describe(cluster, index_name)
         wanted = all_of(query, schema.filter_of(setup.name))

@@ -5,22 +5,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from swkeys.cluster import feed
-from swkeys.cluster.checkpoints import visible_checkpoints
 from swkeys.cluster.connection import Cluster
-from swkeys.cluster.indices import describe, resolve
-from swkeys.cluster.patience import patiently
-from swkeys.cluster.queries import count
-from swkeys.cluster.safety import is_our_mapping, require_whole_source, shows_external_versions, way_to_write
+from swkeys.cluster.connection.retries import with_retries
+from swkeys.cluster.reading import feed
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
+from swkeys.cluster.reading.indices import describe, resolve
+from swkeys.cluster.reading.queries import count
 from swkeys.cluster.setups import Setup, Versioning, list_setups
-from swkeys.cluster.source import DocumentError, Source
 from swkeys.cluster.state import State
-from swkeys.cluster.writes import Change, write_back
+from swkeys.cluster.writing.safety import (
+    is_our_mapping,
+    require_whole_source,
+    shows_external_versions,
+    write_mode_for,
+)
+from swkeys.cluster.writing.source import DocumentError, Source
+from swkeys.cluster.writing.write_back import Change, write_back
 from swkeys.errors import SwkeysError
-from swkeys.ingest.adoption import forget
-from swkeys.ingest.followed import Followed
-from swkeys.ingest.pace import Pace
-from swkeys.ingest.progress import Progress
+from swkeys.ingest.claims.pace import Pace
+from swkeys.ingest.claims.progress import Progress
+from swkeys.ingest.following.adoption import forget
+from swkeys.ingest.following.followed import Followed
 
 _MOST_ROUNDS = 5
 _LONGEST_WAIT_FOR_WORKERS = 300
@@ -101,8 +106,8 @@ def _clear(
                         changes.append(Change(hit, Source(hit.source, target), None))
                     except DocumentError as error:
                         report.reason = str(error)
-                way = way_to_write(index, schema, versioning)
-                for result in patiently(partial(write_back, cluster, index, way, target, changes)):
+                mode = write_mode_for(index, schema, versioning)
+                for result in with_retries(partial(write_back, cluster, index, mode, target, changes)):
                     report.cleared += isinstance(result, int)
                     report.reason = str(result) if isinstance(result, DocumentError) else report.reason
                 show(report.cleared)

@@ -9,16 +9,16 @@ from typing import Any
 import msgspec
 
 from swkeys.cluster.connection import Cluster
-from swkeys.cluster.indices import Schema, describe, resolve
-from swkeys.cluster.queries import count
-from swkeys.cluster.safety import Refusal
+from swkeys.cluster.reading.indices import Schema, describe, resolve
+from swkeys.cluster.reading.queries import count
 from swkeys.cluster.setups import Setup, list_setups
-from swkeys.cluster.source import Source
 from swkeys.cluster.state import MOST_LISTED, State
 from swkeys.cluster.tags import leads_to, texts_at
+from swkeys.cluster.writing.safety import Refusal
+from swkeys.cluster.writing.source import Source
 from swkeys.errors import SwkeysError
-from swkeys.ingest.adoption import add_mapping, bring_up_to_date, examine, forget
-from swkeys.ingest.followed import Followed
+from swkeys.ingest.following.adoption import add_mapping, bring_up_to_date, examine, forget
+from swkeys.ingest.following.followed import Followed
 from swkeys.keywords.options import Options
 
 _HOLD_STRINGS = {"text", "match_only_text", "search_as_you_type", "keyword", "wildcard", "annotated_text"}

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from swkeys.cluster.checkpoints import Position, positions
 from swkeys.cluster.connection import Cluster, ClusterError
-from swkeys.cluster.indices import Index, resolve
-from swkeys.cluster.queries import search
+from swkeys.cluster.reading.checkpoints import Position, positions
+from swkeys.cluster.reading.indices import Index, resolve
+from swkeys.cluster.reading.queries import search
 from swkeys.cluster.setups import Setup, list_setups, load_setup
 from swkeys.cluster.state import State
-from swkeys.ingest import spans
-from swkeys.ingest.failures import Failure, still_true
-from swkeys.ingest.followed import LIVE, Followed, is_finished
-from swkeys.ingest.presence import living_workers, poller_lease
+from swkeys.ingest.claims import ranges
+from swkeys.ingest.following.followed import LIVE, Followed, is_finished
+from swkeys.ingest.following.presence import living_workers, poller_lease
+from swkeys.ingest.tagging.failures import Failure, still_true
 
 Health = Literal["ok", "warning", "critical"]
 MAX_LAG_SECONDS = 300
@@ -118,7 +118,7 @@ def _add_progress(
         entry.pending_changes = sum(checkpoint + 1 for checkpoint in checkpoints.values())
         return
     for shard, progress in enumerate(followed.progress(state, LIVE)):
-        waiting = spans.length(progress.unfinished((followed.starts[shard], checkpoints.get(shard, -1))))
+        waiting = ranges.length(progress.unfinished((followed.starts[shard], checkpoints.get(shard, -1))))
         entry.pending_changes += waiting
         entry.tagged_total += progress.tagged
         if waiting:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.frequencies import ClusterFrequencies
-from swkeys.cluster.queries import all_of
+from swkeys.cluster.reading.queries import all_of
 from swkeys.keywords.types import Explanation, TextError
 from swkeys.search.boosting import tag_clause
 from swkeys.search.catalog import SearchIndex

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from unicodedata import normalize
 
-from swkeys.cluster.queries import all_of
+from swkeys.cluster.reading.queries import all_of
 from swkeys.search.catalog import SearchIndex
 from swkeys.search.matching import Json, alternatives, chosen_values, matching_query
 from swkeys.search.request import SearchRequest

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from swkeys.cluster.queries import all_of
+from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import DEFAULT_TARGET, Setup
 from swkeys.keywords.options import Options
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting, boost_clauses, tag_clause

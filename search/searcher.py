@@ -11,7 +11,7 @@ from zlib import crc32
 import msgspec
 
 from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
-from swkeys.cluster.queries import WHOLE
+from swkeys.cluster.reading.queries import WHOLE
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting
 from swkeys.search.catalog import Catalog, Recent, SearchIndex
 from swkeys.search.errors import InvalidRequest

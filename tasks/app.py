@@ -7,9 +7,9 @@ from celery import Celery, signals
 
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.state import State
-from swkeys.ingest.extraction import borrowed_extraction, close_idle, start_in_advance
-from swkeys.ingest.garbage import collect_garbage_rarely
-from swkeys.ingest.presence import starting_up
+from swkeys.ingest.extraction.garbage import collect_garbage_rarely
+from swkeys.ingest.extraction.process import borrowed_extraction, close_idle, start_in_advance
+from swkeys.ingest.following.presence import starting_up
 from swkeys.tasks.mounting import mount, queues_of
 
 

@@ -10,10 +10,10 @@ from kombu.exceptions import KombuError
 
 from swkeys.cluster.connection import Cluster
 from swkeys.errors import SwkeysError
-from swkeys.ingest.extraction import close_idle
-from swkeys.ingest.followed import LIVE
-from swkeys.ingest.poller import BrokerDown, Poller
-from swkeys.ingest.work import Job, Worker
+from swkeys.ingest.claims.work import Job, Worker
+from swkeys.ingest.extraction.process import close_idle
+from swkeys.ingest.following.followed import LIVE
+from swkeys.ingest.following.poller import BrokerDown, Poller
 from swkeys.tasks.services import broker_down
 
 log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ from celery import Celery
 from kombu.exceptions import KombuError
 
 from swkeys.cluster.connection import Cluster, Unavailable
-from swkeys.cluster.connection_settings import without_credentials
+from swkeys.cluster.connection.settings import without_credentials
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError
-from swkeys.ingest.poller import BrokerDown
-from swkeys.ingest.presence import poller_lease
+from swkeys.ingest.following.poller import BrokerDown
+from swkeys.ingest.following.presence import poller_lease
 
 
 def broker_down(app: Celery) -> BrokerDown:

@@ -19,14 +19,14 @@ from swkeys.cli.local.manuals import manuals
 from swkeys.cli.local.process import Process
 from swkeys.cli.local.servers import local_servers
 from swkeys.cli.output import echo, print_table, printable
-from swkeys.cluster.bulk import action, bulk
 from swkeys.cluster.connection import Cluster, path_of
-from swkeys.cluster.queries import count, search
+from swkeys.cluster.reading.queries import count, search
 from swkeys.cluster.setups import Setup, load_setup
 from swkeys.cluster.state import State
 from swkeys.cluster.tags import read_tags
+from swkeys.cluster.writing.bulk import action, bulk
 from swkeys.errors import SwkeysError
-from swkeys.ingest.failures import Failure
+from swkeys.ingest.tagging.failures import Failure
 from swkeys.keywords.warmup import warm_up
 
 Documents = Mapping[str, Mapping[str, str]]

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from swkeys.cluster.connection import Unavailable, path_of
-from swkeys.cluster.queries import count
+from swkeys.cluster.reading.queries import count
 from swkeys.ingest.remove import remove
 from tests.faults.audit import audit
 from tests.faults.writer import MAPPING, StreamWriter, Writer

@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from swkeys.cluster.connection import path_of
-from swkeys.cluster.feed import MAX_SOURCE_BYTES
-from swkeys.ingest.extraction import ATTEMPTS_ALONE
+from swkeys.cluster.reading.feed import MAX_SOURCE_BYTES
+from swkeys.ingest.extraction.process import ATTEMPTS_ALONE
 from swkeys.ingest.retry import retry
 from swkeys.keywords.types import MAX_CHARACTERS
 from tests.ingest.helpers import (

@@ -6,10 +6,10 @@ from functools import partial
 import pytest
 
 from swkeys import Document, Extractor, Options
-from swkeys.cluster import sample
 from swkeys.cluster.frequencies import ClusterFrequencies
+from swkeys.cluster.reading import sample
 from swkeys.cluster.setups import Setup
-from swkeys.ingest.extraction import borrowed_extraction
+from swkeys.ingest.extraction.process import borrowed_extraction
 from tests.ingest.helpers import SOLAR, create, many, put, tag, tags, through
 from tests.support.proxy import Proxy
 from tests.support.waiting import wait_until

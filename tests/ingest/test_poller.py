@@ -1,16 +1,16 @@
 """The poller and a worker in this process, with the messages in our hands."""
 
-from swkeys.ingest import presence, watch
-from swkeys.ingest.poller import Poller
+from swkeys.ingest.claims.work import Worker
+from swkeys.ingest.following import presence, watch
+from swkeys.ingest.following.poller import Poller
 from swkeys.ingest.status import read_status
-from swkeys.ingest.work import Worker
 from tests.ingest.helpers import create, hits, many, put, setup, tagged_ids
 from tests.support.waiting import wait_until
 
 
 def test_lost_messages_are_reported_and_sent_again_and_repeats_write_nothing(cluster, index, monkeypatch):
     monkeypatch.setattr(presence, "_LONGEST_UNANSWERED", 0.5)
-    monkeypatch.setattr(watch, "_FIRST_PATIENCE", 0.5)
+    monkeypatch.setattr(watch, "_FIRST_RESEND", 0.5)
     create(cluster, index)
     setup(cluster, index)
     put(cluster, index, many(5))
@@ -35,13 +35,13 @@ def test_lost_messages_are_reported_and_sent_again_and_repeats_write_nothing(clu
 
 
 def test_an_index_that_left_its_alias_is_let_go_once_it_is_tagged(cluster, index, monkeypatch):
-    monkeypatch.setattr("swkeys.ingest.catalog._SECONDS_AFTER_LEAVING", 0)
+    monkeypatch.setattr("swkeys.ingest.following.watchlist._SECONDS_AFTER_LEAVING", 0)
     create(cluster, f"{index}-1", aliases={index: {}})
     setup(cluster, index)
     put(cluster, index, many(5))
     cluster.request("DELETE", f"/{index}-1/_alias/{index}")
     poller = Poller(cluster, Worker(cluster).work)
-    wait_until(lambda: poller.tick() or not poller.catalog.watches)
+    wait_until(lambda: poller.tick() or not poller.watchlist.watches)
     assert len(tagged_ids(cluster, f"{index}-1")) == 5
 
 

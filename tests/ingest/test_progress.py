@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swkeys.ingest import spans
-from swkeys.ingest.progress import CLAIM_SECONDS, Progress
+from swkeys.ingest.claims import ranges
+from swkeys.ingest.claims.progress import CLAIM_SECONDS, Progress
 
 some_spans = st.lists(st.tuples(st.integers(-1, 60), st.integers(-1, 60)), max_size=10)
 
@@ -13,8 +13,8 @@ def numbers(parts):
 
 @given(some_spans, st.integers(-1, 30), st.integers(-1, 60))
 def test_spans_behave_as_sets(parts, after, upto):
-    assert spans.merged(parts) == spans.runs(numbers(parts))
-    assert spans.gaps((after, upto), parts) == spans.runs(numbers([(after, upto)]) - numbers(parts))
+    assert ranges.merged(parts) == ranges.runs(numbers(parts))
+    assert ranges.gaps((after, upto), parts) == ranges.runs(numbers([(after, upto)]) - numbers(parts))
 
 
 @given(some_spans, st.lists(st.integers(1, 20), min_size=1), st.integers(-1, 10))

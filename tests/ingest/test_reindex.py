@@ -6,12 +6,12 @@ import threading
 import pytest
 
 from swkeys.cluster.connection import ClusterError, path_of
-from swkeys.cluster.indices import describe, resolve
+from swkeys.cluster.reading.indices import describe, resolve
 from swkeys.cluster.setups import list_setups, load_setup
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError
-from swkeys.ingest import reindex_lock
-from swkeys.ingest.reindex import Reindex
+from swkeys.ingest.reindex import lock as reindex_lock
+from swkeys.ingest.reindex.run import Reindex
 from swkeys.ingest.setup import revised
 from tests.ingest.helpers import (
     CORAL,

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from swkeys.cluster.connection import ClusterError
-from swkeys.cluster.indices import describe
+from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.setups import Setup, list_setups, load_setup
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swkeys.cluster.setups import Setup
-from swkeys.cluster.source import DocumentError, ForeignField, Source, as_java_prints
 from swkeys.cluster.tags import document_of, feature_key, read_tags, stored_form
+from swkeys.cluster.writing.source import DocumentError, ForeignField, Source, as_java_prints
 from swkeys.keywords.types import Document, Keyword
 
 TAGS = {"terms": ["a"], "weights": {"a": 1.0}, "fingerprint": "f"}

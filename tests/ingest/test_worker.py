@@ -9,12 +9,12 @@ import pytest
 
 from swkeys.cli.local.process import free_port
 from swkeys.cluster.connection import path_of
-from swkeys.cluster.indices import describe
+from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.setups import list_setups
 from swkeys.cluster.state import State
 from swkeys.ingest.backfill import Backfill
-from swkeys.ingest.followed import LIVE
-from swkeys.ingest.progress import Progress, progress_key
+from swkeys.ingest.claims.progress import Progress, progress_key
+from swkeys.ingest.following.followed import LIVE
 from swkeys.ingest.remove import remove
 from swkeys.ingest.status import read_status
 from tests.ingest.helpers import (

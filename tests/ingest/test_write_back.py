@@ -7,15 +7,16 @@ import time
 
 import pytest
 
-from swkeys.cluster import feed, safety
 from swkeys.cluster.connection import NotFound, Unavailable, path_of
-from swkeys.cluster.indices import describe, resolve
-from swkeys.cluster.safety import Way
+from swkeys.cluster.reading import feed
+from swkeys.cluster.reading.indices import describe, resolve
 from swkeys.cluster.setups import load_setup
-from swkeys.cluster.source import Source
-from swkeys.cluster.writes import Change, write_back
+from swkeys.cluster.writing import safety
+from swkeys.cluster.writing.safety import WriteMode
+from swkeys.cluster.writing.source import Source
+from swkeys.cluster.writing.write_back import Change, write_back
 from swkeys.errors import SwkeysError
-from swkeys.ingest.reindex import Reindex
+from swkeys.ingest.reindex.run import Reindex
 from swkeys.ingest.remove import remove
 from tests.ingest.helpers import (
     CORAL,
@@ -56,7 +57,7 @@ def pipeline(cluster, index):
     cluster.request("DELETE", path_of("_ingest", "pipeline", index))
 
 
-def write_after(cluster, index, url, way, interfere, **changed):
+def write_after(cluster, index, url, mode, interfere, **changed):
     """Tags every document, with `interfere` called while our request is on its way."""
 
     def rule(request, forward):
@@ -69,7 +70,7 @@ def write_after(cluster, index, url, way, interfere, **changed):
         Change(h, Source(h.source, "swkeys"), TAGS) for h in feed.read(cluster, found, 0, (-1, 99), 99).hits
     ]
     with Proxy(url, rule) as proxy:
-        return write_back(through(proxy, cluster, **changed), found, way, "swkeys", changes)
+        return write_back(through(proxy, cluster, **changed), found, mode, "swkeys", changes)
 
 
 @pytest.mark.parametrize("versioning", ["auto", "internal"])
@@ -82,8 +83,8 @@ def test_every_byte_of_the_users_stays(cluster, index, versioning):
     assert get(cluster, index, "pretty")["_source"]["text"] == CORAL
 
 
-@pytest.mark.parametrize("way", Way)
-def test_a_concurrent_edit_or_delete_wins(cluster, index, url, way):
+@pytest.mark.parametrize("mode", WriteMode)
+def test_a_concurrent_edit_or_delete_wins(cluster, index, url, mode):
     put(cluster, index, many(4))
     setup(cluster, index)
 
@@ -93,30 +94,30 @@ def test_a_concurrent_edit_or_delete_wins(cluster, index, url, way):
             cluster.send("DELETE", path_of(index, "_doc", id_))
         put(cluster, index, {"2": {"text": "made again"}})
 
-    results = write_after(cluster, index, url, way, interfere)
+    results = write_after(cluster, index, url, mode, interfere)
     assert results[:3] == [None, None, None]
     assert results[3] == get(cluster, index, "3")["_seq_no"]
     left = {id_: hit["_source"] for id_, hit in hits(cluster, index).items() if id_ != "3"}
     assert left == {"0": {"text": "edited"}, "2": {"text": "made again"}}
 
 
-@pytest.mark.parametrize("way", Way)
-def test_a_deleted_index_stays_deleted(cluster, index, url, way):
+@pytest.mark.parametrize("mode", WriteMode)
+def test_a_deleted_index_stays_deleted(cluster, index, url, mode):
     put(cluster, index, many(2))
     with pytest.raises(NotFound):
-        write_after(cluster, index, url, way, lambda: cluster.send("DELETE", path_of(index)))
+        write_after(cluster, index, url, mode, lambda: cluster.send("DELETE", path_of(index)))
     assert not resolve(cluster, index)
 
 
-@pytest.mark.parametrize("way", Way)
-def test_an_index_made_again_with_the_same_numbers_is_left_alone(cluster, index, way):
+@pytest.mark.parametrize("mode", WriteMode)
+def test_an_index_made_again_with_the_same_numbers_is_left_alone(cluster, index, mode):
     put(cluster, index, {"1": {"text": SOLAR}})
     old = describe(cluster, index)[0]
     [hit] = feed.read(cluster, old, 0, (-1, 9), 9).hits
     cluster.send("DELETE", path_of(index))
     put(cluster, index, {"1": {"text": CORAL}})
     with pytest.raises(NotFound):
-        write_back(cluster, old, way, "swkeys", [Change(hit, Source(hit.source, "swkeys"), TAGS)])
+        write_back(cluster, old, mode, "swkeys", [Change(hit, Source(hit.source, "swkeys"), TAGS)])
     assert get(cluster, index, "1")["_source"] == {"text": CORAL}
 
 
@@ -137,7 +138,7 @@ def test_a_write_that_arrives_late_is_dropped_by_the_cluster(cluster, index, url
 
     before = {}
     with pytest.raises(Unavailable, match="too late"):
-        write_after(cluster, index, url, Way.SAME_VERSION, delete_and_forget)
+        write_after(cluster, index, url, WriteMode.SAME_VERSION, delete_and_forget)
     assert before.keys() == {"1", "2"}
     assert hits(cluster, index) == before
 
@@ -213,7 +214,7 @@ def test_a_write_held_up_within_the_cluster_until_the_delete_is_forgotten_is_und
 
     with Proxy(url, rule) as proxy:
         with pytest.raises(Unavailable, match="in time"):
-            write_back(through(proxy, cluster, timeout=2), found, Way.SAME_VERSION, "swkeys", changes)
+            write_back(through(proxy, cluster, timeout=2), found, WriteMode.SAME_VERSION, "swkeys", changes)
         given_up.set()
         wait_until(lambda: tags(cluster, index, "1"), "the late write")
         wait_until(lambda: not get(cluster, index, "0")["found"], "the document to be deleted again")

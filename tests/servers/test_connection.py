@@ -19,7 +19,7 @@ from swkeys.cluster.connection import (
     Unavailable,
     path_of,
 )
-from swkeys.cluster.connection_settings import without_credentials
+from swkeys.cluster.connection.settings import without_credentials
 from swkeys.errors import SwkeysError
 from tests.support.proxy import Proxy, Reply
 

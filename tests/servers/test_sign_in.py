@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives import serialization
 
 from swkeys.cli.local.process import LOOPBACK
 from swkeys.cluster.connection import Cluster, ConnectionSettings, Denied, Unavailable, path_of
-from swkeys.cluster.connection_settings import variable_of
+from swkeys.cluster.connection.settings import variable_of
 from swkeys.errors import SwkeysError
 from tests.support.proxy import Proxy, Reply
 

@@ -6,7 +6,7 @@ import sys
 from functools import partialmethod
 from pathlib import Path
 
-if "swkeys.ingest.extraction_server" in sys.orig_argv:
+if "swkeys.ingest.extraction.server" in sys.orig_argv:
     from swkeys.keywords.extractor import Extractor
 
     def sabotaged(self, method, documents, *more):

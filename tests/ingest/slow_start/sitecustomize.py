@@ -5,6 +5,6 @@ import sys
 import time
 from pathlib import Path
 
-if "swkeys.ingest.extraction_server" in sys.orig_argv and not (flag := Path(os.environ["STARTED"])).exists():
+if "swkeys.ingest.extraction.server" in sys.orig_argv and not (flag := Path(os.environ["STARTED"])).exists():
     flag.touch()
     time.sleep(18)

@@ -1,0 +1,122 @@
+"""Document frequencies from the cluster, summed over shards and indices."""
+
+import math
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable
+from swkeys.cluster.frequencies.term_counts import TermCounts
+from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.reading.sample import read_sample
+from swkeys.cluster.setups import Setup
+from swkeys.keywords.types import Document
+
+# Each shard read costs the same again, so past the first few we stop once the sample is large enough.
+_LEAST_SHARDS, _MOST_SHARDS, _ENOUGH_DOCUMENTS = 5, 16, 20_000
+_WORDS_PER_REQUEST = 20_000
+_MOST_INDICES = 64
+_CACHE_SECONDS = 3600
+_CACHE_GROWTH = 1.5
+# A small index is counted again for every batch: it can double between two of them.
+_SECONDS_BETWEEN_SURVEYS_PER_DOCUMENT = 1 / 10_000
+_LEAST_SECONDS_BETWEEN_SURVEYS, _MOST_SECONDS_BETWEEN_SURVEYS = 0.05, 10
+
+
+class ClusterFrequencies:
+    """Of everything that a setup covers. Threads may share it.
+
+    A word's count is that of the text field which holds it most often.
+    """
+
+    def __init__(self, cluster: Cluster, setup: Setup) -> None:
+        self.cluster, self.setup = cluster, setup
+        self._lock = threading.RLock()
+        self._known: dict[str, TermCounts] = {}
+        self._chosen: list[TermCounts] = []
+        self._documents = self._documents_when_cached = 0
+        self._next_survey = self._cache_expiry = 0.0
+        self.edition = ""
+        """Counts may be kept until this changes: for an hour, or until the corpus has grown."""
+        self.phrases: bytes | None = None
+        """The last result of `of_phrases`, while it holds."""
+
+    def documents(self) -> int:
+        """Of the shards read. 0 where no text field is indexed as text."""
+        with self._lock:
+            if time.monotonic() >= self._next_survey:
+                self._survey()
+            return self._documents
+
+    def of_words(self, words: Sequence[str]) -> list[float]:
+        with self._asking():
+            if not self.documents():
+                return [0.0] * len(words)
+            found: list[float] = []
+            for start in range(0, len(words), _WORDS_PER_REQUEST):
+                by_index = [
+                    counts.of_words(words[start : start + _WORDS_PER_REQUEST]) for counts in self._chosen
+                ]
+                found += map(sum, zip(*by_index, strict=True))
+            return found
+
+    def of_phrases(self, count: Callable[[list[Document]], bytes]) -> bytes:
+        """What `count` makes of a sample of the documents. It is kept for this edition."""
+        with self._asking():
+            self.documents()
+            if self.phrases is None:
+                shards = [(counts.index, shard) for counts in self._chosen for shard in counts.shards]
+                self.phrases = count(read_sample(self.cluster, self.setup, shards))
+            return self.phrases
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except ClusterError as error:
+                self._known, self._next_survey = {}, 0
+                if isinstance(error, NotFound):
+                    raise Unavailable(f"An index of {self.setup.name} has just gone. Try again.") from None
+                raise
+
+    def _survey(self) -> None:
+        self._chosen = self._choose_shards()
+        self._documents = now = sum(counts.documents for counts in self._chosen)
+        then = self._documents_when_cached
+        if time.monotonic() > self._cache_expiry or not then / _CACHE_GROWTH <= now <= then * _CACHE_GROWTH:
+            self.edition, self.phrases = secrets.token_hex(8), None
+            self._known = {}
+            self._documents_when_cached, self._cache_expiry = now, time.monotonic() + _CACHE_SECONDS
+        pause = min(now * _SECONDS_BETWEEN_SURVEYS_PER_DOCUMENT, _MOST_SECONDS_BETWEEN_SURVEYS)
+        self._next_survey = time.monotonic() + max(pause, _LEAST_SECONDS_BETWEEN_SURVEYS)
+
+    def _choose_shards(self) -> list[TermCounts]:
+        """The shards of the newest indices."""
+        sample: list[TermCounts] = []
+        shards = documents = 0
+        trouble = None
+        indices = resolve(self.cluster, self.setup.name).values()
+        for index in sorted(indices, key=lambda index: -int(index.setting("creation_date")))[:_MOST_INDICES]:
+            if shards >= (_LEAST_SHARDS if documents >= _ENOUGH_DOCUMENTS else _MOST_SHARDS):
+                break
+            try:
+                counts = self._known.get(index.identity)
+                if counts is None or not counts.documents or not counts.fields:  # may be mapped by now
+                    counts = TermCounts(self.cluster, index.name, self.setup.fields)
+                counts.choose(min(index.shards, max(1, _LEAST_SHARDS - shards)))
+                wanted = (_ENOUGH_DOCUMENTS - documents) * len(counts.shards) / max(1, counts.documents)
+                if (more := min(math.ceil(wanted), index.shards, _MOST_SHARDS - shards)) > len(counts.shards):
+                    counts.choose(more)
+            except ClusterError as error:  # one closed or red index must not stop the others
+                trouble = error
+                continue
+            self._known[index.identity] = counts
+            if counts.documents and counts.fields:
+                sample.append(counts)
+                shards, documents = shards + len(counts.shards), documents + counts.documents
+        if trouble and not sample:
+            raise trouble
+        return sample

@@ -1,0 +1,1 @@
+"""Reading indices: their settings, checkpoints, changes and samples."""

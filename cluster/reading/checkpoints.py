@@ -1,0 +1,97 @@
+"""How far each shard has got, and making that much visible to searches."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from swkeys.cluster.connection import Cluster, Unavailable, path_of
+from swkeys.cluster.reading.indices import Index
+
+_LONGEST_PATH = 1000
+_STATISTICS = (
+    "routing.primary",
+    "routing.state",
+    "seq_no",
+    "retention_leases.primary_term",
+)
+
+
+class Position(NamedTuple):
+    """Of one index. A shard whose primary did not answer is left out."""
+
+    checkpoints: dict[int, int]
+    """Every copy of the shard holds all changes up to this sequence number."""
+    terms: dict[int, int]
+    """Raised whenever the primary is replaced."""
+    copies: int
+    settled: bool
+    """Whether no write is beyond the checkpoints."""
+
+
+def positions(cluster: Cluster, indices: Iterable[Index]) -> dict[str, Position]:
+    """By identity. An index that is closed, deleted or replaced is left out."""
+    by_name = {index.name: index for index in indices}
+    parts = ["indices.*.uuid", *(f"indices.*.shards.*.{part}" for part in _STATISTICS)]
+    params = {"level": "shards", "ignore_unavailable": True, "filter_path": parts}
+    found = {}
+    for names in _joined(by_name):
+        reply = cluster.request("GET", path_of(names, "_stats", "refresh"), params=params)
+        for name, statistics in reply.get("indices", {}).items():
+            if (index := by_name.get(name)) and statistics["uuid"] == index.setting("uuid"):
+                found[index.identity] = _position(statistics["shards"])
+    return found
+
+
+def _joined(names: Iterable[str]) -> Iterator[str]:
+    joined = ""
+    for name in names:
+        if joined and len(joined) + len(name.encode()) > _LONGEST_PATH:
+            yield joined
+            joined = ""
+        joined += f",{name}" if joined else name
+    if joined:
+        yield joined
+
+
+def _position(shards: Mapping[str, Any]) -> Position:
+    started = [
+        (int(number), copy)
+        for number, copies in shards.items()
+        for copy in copies
+        if copy["routing"]["state"] in ("STARTED", "RELOCATING")
+    ]
+    primaries = {number: copy for number, copy in started if copy["routing"]["primary"] and "seq_no" in copy}
+    return Position(
+        {number: copy["seq_no"]["global_checkpoint"] for number, copy in primaries.items()},
+        {
+            number: copy.get("retention_leases", {}).get("primary_term", 0)
+            for number, copy in primaries.items()
+        },
+        len(started),
+        all(
+            copy["seq_no"]["global_checkpoint"] == copy["seq_no"]["max_seq_no"] for copy in primaries.values()
+        ),
+    )
+
+
+def refresh_up_to(cluster: Cluster, index: Index, position: Position) -> None:
+    """Lets searches see all changes up to `position`, which runs ahead of them until then."""
+    shards = cluster.request("POST", path_of(index.name, "_refresh"))["_shards"]
+    # A copy that is away is not counted as failed.
+    if shards["failed"] or shards["successful"] < position.copies:
+        raise Unavailable(f"Some shards of {index.name} did not refresh. Check the cluster's health.")
+
+
+def whole_position(cluster: Cluster, index: Index) -> Position:
+    position = positions(cluster, [index]).get(index.identity)
+    if position is None or len(position.checkpoints) < index.shards:
+        raise Unavailable(
+            f"{index.name} is closed, or some of its shards are away. Check the cluster's health."
+        )
+    return position
+
+
+def visible_checkpoints(cluster: Cluster, index: Index) -> list[int]:
+    """For each shard, the sequence number up to which a search now misses nothing."""
+    position = whole_position(cluster, index)
+    refresh_up_to(cluster, index, position)
+    return [position.checkpoints[shard] for shard in range(index.shards)]

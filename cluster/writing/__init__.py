@@ -1,0 +1,1 @@
+"""Writing to users' indices without harm."""

@@ -1,0 +1,145 @@
+"""Writes tags back in bulk, on condition that the document and its index are still the ones we read."""
+
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+
+from swkeys.cluster.connection import Cluster, Unavailable
+from swkeys.cluster.connection.retries import with_retries
+from swkeys.cluster.reading.feed import Revision, latest_seq_nos
+from swkeys.cluster.reading.indices import Index, current
+from swkeys.cluster.writing.bulk import Outcome, action, bulk, turned_away
+from swkeys.cluster.writing.safety import WriteMode, deadline_for, require_every_field_visible
+from swkeys.cluster.writing.source import DocumentError, Source
+
+_PAUSES_BEFORE_RESENDING = (0.2, 1.0)
+_STAND_BY_SECONDS = 900
+_DECISIVE_SETTINGS = ("final_pipeline", "gc_deletes")
+
+
+class Change(NamedTuple):
+    hit: Revision
+    source: Source
+    tags: dict[str, Any] | None
+    """None takes our field out."""
+
+
+Result = int | DocumentError | None
+"""The sequence number of our write; why it was refused; or None if the document has changed or gone."""
+
+
+def address_of(hit: Revision) -> dict[str, Any]:
+    return {"_id": hit.id, "routing": hit.routing} if hit.routing else {"_id": hit.id}
+
+
+def at_same_version(hit: Revision) -> dict[str, Any]:
+    return address_of(hit) | {"version": hit.version, "version_type": "external_gte"}
+
+
+def write_back(
+    cluster: Cluster, index: Index, mode: WriteMode, target: str, changes: Sequence[Change]
+) -> list[Result]:
+    """Raises `Unavailable` if the cluster keeps turning some away. Those written by then stay written."""
+    results: list[Result] = [None] * len(changes)
+    waiting = {}
+    for position, change in enumerate(changes):
+        try:
+            waiting[position] = _action(mode, target, change)
+        except DocumentError as error:
+            results[position] = error
+    if waiting and mode is not WriteMode.UPDATE:
+        require_every_field_visible(cluster, index, changes[0].hit)
+    pauses = list(_PAUSES_BEFORE_RESENDING)
+    while waiting:
+        outcomes = _send(cluster, index, mode, {at: (changes[at].hit, item) for at, item in waiting.items()})
+        waiting = {at: waiting[at] for at, outcome in outcomes.items() if outcome.may_pass}
+        for at, outcome in outcomes.items():
+            results[at] = _result(outcome)
+        if waiting:
+            first = outcomes[next(iter(waiting))]
+            if not pauses or first.status == 403:
+                raise turned_away(index.name, first)
+            time.sleep(pauses.pop(0))
+    return results
+
+
+def _action(mode: WriteMode, target: str, change: Change) -> bytes:
+    hit, source, tags = change
+    if mode is WriteMode.SAME_VERSION:
+        return action("index", at_same_version(hit), source.with_tags(tags))
+    details = address_of(hit) | {"if_seq_no": hit.seq_no, "if_primary_term": hit.primary_term}
+    if mode is WriteMode.IF_UNCHANGED:
+        return action("index", details, source.with_tags(tags))
+    source.require_update_harmless()
+    if tags:  # an update merges objects, but replaces an array, and keeps what it is not given
+        tags = dict.fromkeys(source.tags) | tags | {"weights": [tags["weights"]]}
+    return action("update", details, msgspec.json.encode({"doc": {target: tags}}))
+
+
+def _send(
+    cluster: Cluster, index: Index, mode: WriteMode, items: dict[int, tuple[Revision, bytes]]
+) -> dict[int, Outcome]:
+    deadline = None
+    if mode is WriteMode.SAME_VERSION:
+        deadline = deadline_for(cluster, index, next(iter(items.values()))[0])
+        # The cluster can't check the sequence number as well, so we do. From here on, any edit or delete
+        # leaves a higher version, which rejects our write.
+        latest = latest_seq_nos(cluster, index.name, [(hit.id, hit.routing) for hit, _ in items.values()])
+        items = {
+            at: item for (at, item), now in zip(items.items(), latest, strict=True) if now == item[0].seq_no
+        }
+    now = current(cluster, index)
+    if any(now.setting(name) != index.setting(name) for name in _DECISIVE_SETTINGS):
+        raise Unavailable(f"The settings of {index.name} have just changed. Try again.")
+    if deadline is None:
+        outcomes = bulk(cluster, index.name, [item for _, item in items.values()])
+    else:
+        outcomes = _send_and_stand_by(cluster, index, list(items.values()), deadline)
+    return dict(zip(items, outcomes, strict=True))
+
+
+def _send_and_stand_by(
+    cluster: Cluster, index: Index, items: list[tuple[Revision, bytes]], deadline: float
+) -> list[Outcome]:
+    """A node that takes a request in time and then freezes can still bring a deleted document back.
+
+    The reply says so, and we delete it again. So a thread waits for the reply long after we give up.
+    """
+    reply: Future[list[Outcome]] = Future()
+
+    def send() -> None:
+        try:
+            actions = [item for _, item in items]
+            outcomes = bulk(cluster, index.name, actions, timeout=_STAND_BY_SECONDS, deadline=deadline)
+            revived = [hit for (hit, _), got in zip(items, outcomes, strict=True) if got.result == "created"]
+            if revived:
+                with_retries(partial(_delete_again, cluster, index, revived))
+            reply.set_result(outcomes)
+        except Exception as error:
+            reply.set_exception(error)
+
+    threading.Thread(target=send, name="swkeys-write", daemon=True).start()
+    try:
+        return reply.result(cluster.settings.timeout)
+    except TimeoutError:
+        raise Unavailable(f"The cluster did not answer a write to {index.name} in time. Check it.") from None
+
+
+def _delete_again(cluster: Cluster, index: Index, revived: list[Revision]) -> None:
+    deletes = [action("delete", at_same_version(hit)) for hit in revived]
+    for outcome in bulk(cluster, index.name, deletes, deadline=deadline_for(cluster, index, revived[0])):
+        if outcome.may_pass:
+            raise turned_away(index.name, outcome)
+
+
+def _result(outcome: Outcome) -> Result:
+    if outcome.status in (404, 409) or outcome.result in ("created", "noop"):
+        return None
+    if outcome.error:
+        return DocumentError(f"The cluster rejected it ({outcome.kind}): {outcome.reason}")
+    return outcome.seq_no

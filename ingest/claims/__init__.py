@@ -1,0 +1,1 @@
+"""Sharing the work: ranges of sequence numbers that workers claim and finish."""

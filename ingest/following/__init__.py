@@ -1,0 +1,1 @@
+"""Which indices are followed, and noticing their changes."""

@@ -1,0 +1,150 @@
+"""The loop that every worker runs beside its tasks. The one that holds the lease watches the shards."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.reading.checkpoints import positions
+from swkeys.cluster.state import State
+from swkeys.errors import SwkeysError
+from swkeys.ingest.following.presence import SECONDS_BETWEEN_BEATS, Nudge, Presence, latest_nudge
+from swkeys.ingest.following.watch import Send, Watch, seconds_unanswered
+from swkeys.ingest.following.watchlist import Watchlist
+from swkeys.ingest.reindex.lock import lift_abandoned_blocks
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.1
+_IDLE_AFTER_SECONDS = 30
+# The polling budget: (least seconds between polls, most shards asked about in a second).
+_BUSY_BUDGET, _IDLE_BUDGET = (0.1, 400), (0.5, 200)
+_LEAST_SECONDS_BETWEEN_LISTINGS, _SECONDS_PER_INDEX_LISTED, _SECONDS_PER_SETUP_LISTED = 1, 0.01, 0.1
+_SECONDS_BETWEEN_SWEEP_CHECKS, _INDICES_SWEPT_AT_ONCE = 0.25, 4
+_SECONDS_BETWEEN_NUDGE_CHECKS, _SECONDS_BETWEEN_CHORES = 0.2, 10
+_SECONDS_BETWEEN_SAME_WARNINGS = 30
+
+
+class BrokerDown(SwkeysError):
+    """Raised by `send`. Another worker may reach the broker, so we give up the lease."""
+
+
+class Poller:
+    def __init__(self, cluster: Cluster, send: Send) -> None:
+        self.state, self.send = State(cluster), send
+        self.presence = Presence(self.state)
+        self.watchlist: Watchlist | None = None
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="swkeys-poller", daemon=True)
+        self._nudge: Nudge | None = None
+        self._last: dict[str, float] = {}
+        self._warned: dict[str, float] = {}
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._thread.join(timeout=5)
+
+    def _run(self) -> None:
+        pause = 0.0
+        while not self._stop.wait(pause):
+            pause = SECONDS_BETWEEN_BEATS
+            try:
+                self.tick()
+                pause = _TICK if self.watchlist else SECONDS_BETWEEN_BEATS / 4
+            except SwkeysError as error:
+                self._warn(str(error))
+                if isinstance(error, BrokerDown):
+                    self.watchlist = None
+                    with self._surviving():
+                        self.presence.step_down()
+            except Exception:
+                log.exception("The poller failed, and will try again")
+        with self._surviving():
+            self.presence.leave()
+
+    def tick(self) -> None:
+        self._every("beat", SECONDS_BETWEEN_BEATS, self._beat)
+        if not (watchlist := self.watchlist):
+            return
+        self._every("nudge", _SECONDS_BETWEEN_NUDGE_CHECKS, self._heed_nudge)
+        listing = (
+            len(watchlist.watches) * _SECONDS_PER_INDEX_LISTED + watchlist.setups * _SECONDS_PER_SETUP_LISTED
+        )
+        self._every("list", max(_LEAST_SECONDS_BETWEEN_LISTINGS, listing), watchlist.update)
+        watches = list(watchlist.watches.values())
+        self._poll(watches)
+        for watch in watches:
+            with self._surviving():
+                watch.dispatch(self.send)
+        self._every("sweep", _SECONDS_BETWEEN_SWEEP_CHECKS, lambda: self._sweep(watches))
+        self._every("chores", _SECONDS_BETWEEN_CHORES, self._chores)
+
+    def _every(self, name: str, seconds: float, do: Callable[[], object]) -> None:
+        if time.monotonic() - self._last.get(name, -seconds) >= seconds:
+            do()
+            self._last[name] = time.monotonic()
+
+    def _beat(self) -> None:
+        watches = self.watchlist.watches if self.watchlist else {}
+        lag = {identity: round(seconds, 1) for identity, watch in watches.items() if (seconds := watch.lag())}
+        if not self.presence.beat(lag, seconds_unanswered(watches.values())):
+            self.watchlist = None
+        elif not self.watchlist:
+            log.info("This worker now watches the shards")
+            self.watchlist = Watchlist(self.state)
+            self._last.pop("list", None)
+
+    def _heed_nudge(self) -> None:
+        if (nudge := latest_nudge(self.state)) != self._nudge:
+            self._nudge = nudge
+            for due in ("list", "sweep"):
+                self._last.pop(due, None)
+
+    def _poll(self, watches: list[Watch]) -> None:
+        now = time.monotonic()
+        busy = [watch for watch in watches if now - watch.changed < _IDLE_AFTER_SECONDS]
+        idle = [watch for watch in watches if now - watch.changed >= _IDLE_AFTER_SECONDS]
+        due = []
+        for group, (least, shards_per_second) in ((busy, _BUSY_BUDGET), (idle, _IDLE_BUDGET)):
+            interval = max(least, sum(watch.index.shards for watch in group) / shards_per_second)
+            due += [watch for watch in group if now - watch.polled >= interval]
+        found = positions(self.state.cluster, [watch.index for watch in due])
+        for watch in due:
+            watch.polled = now
+            if position := found.get(watch.index.identity):
+                with self._surviving():
+                    watch.observe(position)
+
+    def _sweep(self, watches: list[Watch]) -> None:
+        running = 0
+        for watch in watches:
+            if watch.followed.sweeps and running < _INDICES_SWEPT_AT_ONCE:
+                with self._surviving():
+                    running += watch.dispatch_sweeps(self.send)
+
+    def _chores(self) -> None:
+        with self._surviving():
+            lift_abandoned_blocks(self.state)
+            self.presence.forget_the_dead()
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """One index in trouble must not hold up the others."""
+        try:
+            yield
+        except BrokerDown:
+            raise
+        except SwkeysError as error:
+            self._warn(str(error))
+
+    def _warn(self, message: str) -> None:
+        now = time.monotonic()
+        self._warned = {m: at for m, at in self._warned.items() if now - at < _SECONDS_BETWEEN_SAME_WARNINGS}
+        if message not in self._warned:
+            self._warned[message] = now
+            log.warning("%s", message)

@@ -1,0 +1,195 @@
+"""The poller's view of one index: which shards have work, and when to send a message about it."""
+
+import logging
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+
+from swkeys.cluster.reading.checkpoints import Position, refresh_up_to
+from swkeys.cluster.reading.indices import Index
+from swkeys.cluster.state import State
+from swkeys.ingest.claims import ranges
+from swkeys.ingest.claims.progress import Progress, cut_at, progress_key
+from swkeys.ingest.claims.work import Job
+from swkeys.ingest.following.followed import LIVE, Followed, Sweep, begin_sweep, end_sweep, whole_sweep
+
+log = logging.getLogger(__name__)
+
+Send = Callable[[Job], object]
+
+# With no sign of a message by then, it is taken for lost.
+_FIRST_RESEND, _LAST_RESEND = 5.0, 30.0
+# Each chain of messages spreads over all workers, so more chains would only lengthen the queue.
+_SHARDS_SWEPT_AT_ONCE = 4
+_SECONDS_BETWEEN_REFRESHES, _WHEN_REFRESH_IS_OFF, _AT_MOST = 0.5, 5.0, 30.0
+_SECONDS_FOR_OUR_WRITES = 1
+_RECHECKED_AFTER_FAILOVER = 10_000
+_SIGHTINGS_KEPT = 1000
+
+
+@dataclass
+class _Chain:
+    began: float = 0
+    horizon: int = -1
+    resend_after: float = _FIRST_RESEND
+    last_sign: float = 0
+    last_seen: Progress | None = None
+
+    def needs_message(self, progress: Progress, span: ranges.SeqRange, now: float) -> bool:
+        if progress != self.last_seen:
+            self.last_seen, self.last_sign, self.resend_after = progress, now, _FIRST_RESEND
+        if now < progress.not_before or not progress.unclaimed(span, now):
+            return False
+        arrived = progress.chain >= self.began
+        if not self.began or (arrived and (span[1] > self.horizon or progress.not_before > self.began)):
+            return True
+        if now - self.last_sign < self.resend_after:
+            return False
+        self.resend_after = min(self.resend_after * 2, _LAST_RESEND)
+        return True
+
+
+def seconds_unanswered(watches: Collection["Watch"]) -> float:
+    """How long messages have been going out with no worker taking any."""
+    asking = [watch.asking_since for watch in watches if watch.asking_since]
+    return time.time() - max(min(asking), *(watch.answered for watch in watches)) if asking else 0
+
+
+@dataclass
+class Watch:
+    state: State
+    index: Index
+    followed: Followed
+    changed: float = field(default_factory=time.monotonic)
+    polled: float = 0
+    answered: float = 0
+    """When a worker last showed that it had work of this index in hand."""
+    asking_since: float | None = None
+    """When we sent the first message since then."""
+    _position: Position | None = None
+    _refreshed: float = 0
+    _horizons: dict[int, int] = field(default_factory=dict)
+    _sightings: dict[int, deque[tuple[int, float]]] = field(default_factory=dict)
+    """For each shard that may have work, the checkpoints not yet reached and when we first saw them."""
+    _chains: dict[str, dict[int, _Chain]] = field(default_factory=lambda: defaultdict(dict))
+    _swept: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+    def lag(self) -> float:
+        """Seconds since we saw the oldest change that is still waiting."""
+        return max((time.time() - seen[0][1] for seen in self._sightings.values()), default=0)
+
+    def is_caught_up(self) -> bool:
+        sweeping = any(sweep.by_workers for sweep in self.followed.sweeps.values())
+        return self._position is not None and not self._sightings and not sweeping
+
+    def _is_backfilling(self) -> bool:
+        return any(sweep.by_workers and not sweep.automatic for sweep in self.followed.sweeps.values())
+
+    def observe(self, position: Position) -> None:
+        before = self._position.checkpoints if self._position else {}
+        if replaced := [s for s, term in position.terms.items() if term > self.followed.terms[s]]:
+            self._recheck(position, replaced)
+        for shard, checkpoint in position.checkpoints.items():
+            if checkpoint != before.get(shard):
+                self.changed = time.monotonic()
+                seen = self._sightings.setdefault(shard, deque())
+                if len(seen) >= _SIGHTINGS_KEPT:  # every other one will do
+                    seen = self._sightings[shard] = deque(list(seen)[::2])
+                seen.append((checkpoint, time.time()))
+        self._position = position
+
+    def dispatch(self, send: Send) -> None:
+        self._dispatch_live(send)
+        if self.is_caught_up():
+            self.asking_since = None
+        for by_lane in (self._chains, self._swept):
+            for ended in by_lane.keys() - self.followed.lanes():
+                del by_lane[ended]
+
+    def dispatch_sweeps(self, send: Send) -> bool:
+        """Returns whether any has work left."""
+        return sum(self._dispatch_sweep(sweep, send) for sweep in self.followed.sweeps.values()) > 0
+
+    def _progress(self, lane: str, shards: list[int]) -> dict[int, Progress]:
+        identity = self.followed.identity
+        found = self.state.get_many(Progress, [progress_key(identity, lane, shard) for shard in shards])
+        return {shard: part or Progress(identity=identity) for shard, part in zip(shards, found, strict=True)}
+
+    def _dispatch_live(self, send: Send) -> None:
+        starts = self.followed.starts
+        waiting = {}
+        for shard, progress in self._progress(LIVE, list(self._sightings)).items():
+            seen = self._sightings[shard]
+            unfinished = progress.unfinished((starts[shard], seen[-1][0]))
+            if not unfinished:
+                del self._sightings[shard]
+                continue
+            while seen[0][0] <= unfinished[0][0]:
+                seen.popleft()
+            waiting[shard] = (progress, unfinished[-1][1])
+        # During a backfill most changes are our own writes, which are marked done in a moment. A refresh
+        # for each would leave many small segments to merge.
+        ours_in_flight = self._is_backfilling() and self.lag() < _SECONDS_FOR_OUR_WRITES
+        hidden = any(upto > self._horizons.get(shard, -1) for shard, (_, upto) in waiting.items())
+        if hidden and not ours_in_flight:
+            self._refresh_if_due()
+        for shard, (progress, _) in waiting.items():
+            self._wake(LIVE, shard, progress, (starts[shard], self._horizons.get(shard, -1)), send)
+
+    def _refresh_if_due(self) -> None:
+        """An owner who chose a refresh interval gets no more refreshes from us than from that."""
+        gap = self.index.seconds("refresh_interval", str(_SECONDS_BETWEEN_REFRESHES))
+        gap = _WHEN_REFRESH_IS_OFF if gap < 0 else min(gap, _AT_MOST)
+        # A refresh would wait a minute for a missing primary, and all other indices with it.
+        whole = self._position and len(self._position.checkpoints) == self.index.shards
+        if self._position and whole and time.monotonic() - self._refreshed >= gap:
+            self._refreshed = time.monotonic()
+            refresh_up_to(self.state.cluster, self.index, self._position)
+            self._horizons |= self._position.checkpoints
+
+    def _dispatch_sweep(self, sweep: Sweep, send: Send) -> bool:
+        if not sweep.by_workers:
+            return False
+        swept = self._swept[sweep.lane]
+        shards = [shard for shard in range(len(sweep.ends)) if shard not in swept]
+        if not shards and sweep.automatic:
+            end_sweep(self.state, self.followed, sweep.lane)
+            sweep.by_workers = False
+        running = 0
+        for shard, progress in self._progress(sweep.lane, shards[: 4 * _SHARDS_SWEPT_AT_ONCE]).items():
+            if not progress.unfinished(sweep.span(shard)):
+                swept.add(shard)
+            elif running < _SHARDS_SWEPT_AT_ONCE:
+                self._wake(sweep.lane, shard, progress, sweep.span(shard), send)
+                running += not progress.error
+        return running > 0
+
+    def _wake(self, lane: str, shard: int, progress: Progress, span: ranges.SeqRange, send: Send) -> None:
+        chain, now = self._chains[lane].setdefault(shard, _Chain()), time.time()
+        if progress != chain.last_seen:
+            self.answered, self.asking_since = now, None
+        if chain.needs_message(progress, span, now):
+            self.asking_since = self.asking_since or now
+            send(Job(self.followed.identity, self.followed.setup, lane, shard, span[1], now))
+            chain.began, chain.last_sign, chain.horizon = now, now, span[1]
+
+    def _recheck(self, position: Position, shards: list[int]) -> None:
+        """A new primary may lack the old one's last unsynced or unacknowledged writes, ours among them."""
+        log.info("%s has a new primary; checking its latest documents again", self.index.name)
+        sweep = whole_sweep(self.state, self.index)
+        earlier = self.followed.sweeps.get("new primary")
+        sweep.starts = list(earlier.starts if earlier else sweep.ends)
+        starts, terms = list(self.followed.starts), list(self.followed.terms)
+        for shard, progress in self._progress(LIVE, shards).items():
+            end = sweep.ends[shard]
+            cursor = next(iter(progress.unfinished((starts[shard], end))), (end, end))[0]
+            starts[shard], terms[shard] = min(starts[shard], end), position.terms[shard]
+            recent = max(starts[shard], cursor - _RECHECKED_AFTER_FAILOVER)
+            sweep.starts[shard] = min(sweep.starts[shard], recent)
+            self.state.update(Progress, self.followed.progress_keys(LIVE)[shard], partial(cut_at, end))
+            self._horizons.pop(shard, None)
+        self.followed = begin_sweep(
+            self.state, self.followed, "new primary", sweep, starts=starts, terms=terms
+        )

@@ -1,0 +1,1 @@
+"""Copying an index into a new one, tagged."""

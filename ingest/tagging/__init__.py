@@ -1,0 +1,1 @@
+"""Tagging one batch of stored documents, and listing those that fail."""
