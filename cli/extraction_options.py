@@ -44,6 +44,7 @@ def _synonyms(values: Iterable[str]) -> dict[str, str]:
 _SCALARS: dict[str, tuple[Any, str]] = {
     "method": (click.Choice(METHODS, case_sensitive=False), "How terms are ranked."),
     "top": (int, "Keywords for each document."),
+    "min_weight": (float, "Leave out weaker keywords; 0 keeps the --top best."),
     "language": (click.Choice(LANGUAGES, case_sensitive=False), "auto detects it for each document."),
     "phrase_length": (int, "Most words in a keyword."),
     "f0": (int, "Papers' methods: least frequency of a node."),

@@ -6,6 +6,7 @@ import numpy as np
 
 from swkeys.keywords.analysis.records import Batch, from_code_points
 from swkeys.keywords.compiled import Array, find_slot, kernel
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.types import Frequencies
 
@@ -103,16 +104,17 @@ class Corpus:
     def __init__(self) -> None:
         self._documents = 0
         self._words, self._terms = _Tally(), _Tally()
+        self.profile: Profile | None = None
 
-    def add(self, found: Terms, by_term: bool) -> None:
-        batch = found.batch
+    def add_terms(self, found: Terms) -> None:
+        self._documents += len(found.bounds) - 1
+        self._terms.add(found.terms["key"], np.ones(len(found.terms)))
+
+    def add_words(self, batch: Batch) -> None:
         self._documents += len(batch.bounds) - 1
-        if by_term:
-            self._terms.add(found.terms["key"], np.ones(len(found.terms)))
-        else:
-            self._words.add(
-                batch.words["hash"], _documents_of_words(batch.tokens, batch.bounds, len(batch.words))
-            )
+        self._words.add(
+            batch.words["hash"], _documents_of_words(batch.tokens, batch.bounds, len(batch.words))
+        )
 
     def documents(self) -> int:
         return self._documents

@@ -1,35 +1,51 @@
-"""Lays open the graph and the signals behind one document's keywords."""
+"""Lays open the graph, the signals and the reasons behind one document's keywords."""
 
-from swkeys.keywords.choosing.tags import choose
+from collections.abc import Sequence
+
+import numpy as np
+
+from swkeys.keywords.choosing.tags import TITLE_TAG_WEIGHT, Chooser, title_tags
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.graph.statistics import clusters, small_world_statistics
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.scoring.scorer import Scorer
-from swkeys.keywords.types import ExplainedKeyword, Explanation, Node
+from swkeys.keywords.types import ExplainedKeyword, Explanation, Keyword, Node
+
+_TITLE_TAG = "It is a common tag in this collection, and the title has it."
+_NO_LONGER = "It was chosen under an earlier text, profile or setting, and is not a candidate now."
 
 
-def explain(scorer: Scorer, found: Terms, counts: Counts) -> Explanation:
-    terms, signals, nodes, links, ranked = scorer.explain(found, counts)
-    batch, spell = found.batch, found.batch.language.spell
-    place_of = dict(zip(reversed(spell(batch, ranked.terms)), reversed(ranked.places.tolist()), strict=True))
-    keywords = [
-        ExplainedKeyword(
-            text, weight, {name: float(values[place_of[text]]) for name, values in signals.items()}
-        )
-        for text, weight in choose(batch, ranked)[0]
-    ]
-    columns = [signals[name][nodes].tolist() for name in ("contribution", "idf", "score")]
+def explain(
+    scorer: Scorer,
+    chooser: Chooser,
+    found: Terms,
+    counts: Counts,
+    profile: Profile,
+    tags: Sequence[Keyword] | None,
+) -> Explanation:
+    scored, terms, signals, nodes, links, reasons = scorer.explain(found, counts, profile)
+    texts, is_title_tag = chooser.spell(found.batch, terms, profile.spellings), title_tags(terms, profile)
+    place_of = {texts[place]: place for place in np.argsort(signals["score"], kind="stable").tolist()}
+
+    def explained(text: str, weight: float) -> ExplainedKeyword:
+        if (place := place_of.get(text)) is None:
+            return ExplainedKeyword(text, weight, {"frequency": 0, "contribution": 0, "idf": 0}, [_NO_LONGER])
+        is_raised = is_title_tag[place] and weight <= TITLE_TAG_WEIGHT
+        own = {name: float(values[place]) for name, values in signals.items()}
+        return ExplainedKeyword(text, weight, own, [_TITLE_TAG] if is_raised else reasons(place))
+
     rows = zip(
-        spell(batch, terms[nodes]),
+        [texts[node] for node in nodes.tolist()],
         terms["count"][nodes].tolist(),
-        *columns,
+        *(signals[name][nodes].tolist() for name in ("contribution", "idf", "score")),
         clusters(len(nodes), links),
         strict=True,
     )
     return Explanation(
         method=scorer.options.method,
-        language=batch.language.code,
-        keywords=keywords,
+        language=found.batch.language.code,
+        keywords=[explained(*tag) for tag in (chooser.choose(scored, profile)[0] if tags is None else tags)],
         nodes=[Node(*row) for row in rows],
         links=[(first, second) for first, second in links.tolist()],
         statistics=small_world_statistics(len(nodes), links),

@@ -1,47 +1,42 @@
 """Documents in, keywords out: the way into every method."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
-from typing import NamedTuple
+from dataclasses import replace
 
-from swkeys.keywords.analysis.records import CAPITAL, LOWER, NAME, NOUN, Batch
-from swkeys.keywords.analysis.roles import (
-    allow_any_phrase,
-    forget_links_and_names,
-    silence_repeated_sentences,
-)
-from swkeys.keywords.analysis.user_lists import UserLists
-from swkeys.keywords.choosing.tags import choose
+from swkeys.keywords.analysis.records import CAPITAL, LOWER, NAME, NOUN
+from swkeys.keywords.choosing.tags import Chooser
 from swkeys.keywords.corpus import AskedCounts, Corpus, Counts
-from swkeys.keywords.languages.detection import detect_language, query_languages
-from swkeys.keywords.languages.language import Language, TermWords
+from swkeys.keywords.languages.detection import query_languages
 from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.options import Options
-from swkeys.keywords.proposing.terms import Terms, find_terms
+from swkeys.keywords.profile.learning import learn
+from swkeys.keywords.profile.profile import Profile
+from swkeys.keywords.profile.sample import Sample, fits
+from swkeys.keywords.profile.spellings import variant_keys
 from swkeys.keywords.reading import read
-from swkeys.keywords.reading.cleaning import clean
-from swkeys.keywords.scoring.registry import scorer_for
-from swkeys.keywords.types import MAX_CHARACTERS, Document, Explanation, Frequencies, Keyword, TextError
+from swkeys.keywords.scoring.scorer import Scored
+from swkeys.keywords.stages import Group, Prose, Stages
+from swkeys.keywords.types import Document, Explanation, Frequencies, Keyword, TextError
 
-_BATCH_CHARACTERS = 500_000
 _Given = Frequencies | Corpus | AskedCounts
 
 
-class _Group(NamedTuple):
-    """Documents of one language that were read together, and where each stood in the input."""
-
-    places: list[int]
-    found: Terms
-
-
 class Extractor:
-    """Keeps nothing from one call to the next, so results don't depend on order, and threads can share it."""
+    """Finds the keywords of documents.
 
-    def __init__(self, options: Options | None = None) -> None:
-        self.options = options or Options()
-        self._scorer = scorer_for(self.options)
-        self._lists: dict[Language, UserLists] = {}
+    `profile` is what `learn` found in the collection that they belong to. Without one, `extract_many` learns
+    from the documents of each call. Nothing is kept from one call to the next, so results don't depend on
+    order, and threads can share an extractor.
+
+    >>> Extractor(Options(top=1)).extract("Solar panels feed the grid.")[0].text
+    'solar panel'
+    """
+
+    def __init__(self, options: Options | None = None, profile: Profile | None = None) -> None:
+        self.options, self.profile = options or Options(), profile
+        self._stages = Stages(self.options)
+        self._chooser = Chooser(self.options, self._stages.min_weight)
+        self._no_profile = Profile()
 
     def extract(self, document: Document | str, frequencies: _Given | None = None) -> list[Keyword]:
         """One document's keywords, best first. Raises `TextError` if it can't be tagged."""
@@ -54,118 +49,141 @@ class Extractor:
         self, documents: Iterable[Document | str], frequencies: _Given | None = None
     ) -> list[list[Keyword] | TextError]:
         """Each document's keywords, or why it has none. With no `frequencies`, df is from `documents`."""
+        errors: dict[int, TextError] = {}
         results: dict[int, list[Keyword] | TextError] = {}
-        groups: Iterable[_Group] = self._read(documents, results)
-        if frequencies is None:
-            groups = list(groups)
-            frequencies = self._count(groups)
-        # One group's arrays are freed before the next is read.
-        for keywords in map(self._keywords, groups, repeat(_as_counts(frequencies))):
-            results.update(keywords)
+        for places, scored, profile in self._score(self._stages.read(documents, errors), frequencies):
+            results.update(zip(places, self._chooser.choose(scored, profile), strict=True))
+        results.update(errors)
         return [results[place] for place in range(len(results))]
 
-    def count(self, documents: Iterable[Document | str]) -> Corpus:
-        """The frequencies of a corpus too large to hold, to pass to later calls. Reads it once."""
-        return self._count(self._read(documents, {}))
+    def learn(self, documents: Iterable[Document | str], previous: Profile | None = None) -> Profile:
+        """A collection's boilerplate, topics and spellings, from at most 5,000 of its documents or 16 MB.
 
-    def explain(self, document: Document | str, frequencies: _Given | None = None) -> Explanation:
-        """The graph and the signals behind one document's keywords."""
+        The spellings that `previous` chose are kept. Documents that can't be tagged are passed over.
+        """
+        return self._learn(_sample_of(self._stages.read(documents, {})), previous)
+
+    def count(self, documents: Iterable[Document | str]) -> Corpus:
+        """The frequencies of a corpus too large to hold, to pass to later calls. Reads it once.
+
+        If this extractor has no profile, the corpus also carries one, which those calls use.
+        """
+        return self._count(self._stages.read(documents, {}))
+
+    def explain(
+        self,
+        document: Document | str,
+        frequencies: _Given | None = None,
+        tags: Sequence[Keyword] | None = None,
+    ) -> Explanation:
+        """The graph, signals and reasons behind one document's keywords, or behind the `tags` that it has."""
         from swkeys.keywords.explaining import explain
 
-        errors: dict[int, list[Keyword] | TextError] = {}
-        groups = list(self._read([document], errors))
-        if isinstance(error := errors.get(0), TextError):
-            raise error
-        counts = _as_counts(self._count(groups) if frequencies is None else frequencies)
-        return explain(self._scorer, groups[0].found, counts)
+        errors: dict[int, TextError] = {}
+        groups = list(self._stages.analyse(self._stages.read([document], errors)))
+        if errors:
+            raise errors[0]
+        counts = _as_counts(self._corpus_of(groups) if frequencies is None else frequencies)
+        profile = self._profile_for(counts)
+        found = self._stages.propose(groups[0].batch, None, profile.boilerplate)
+        return explain(self._stages.scorer, self._chooser, found, counts, profile, tags)
 
     def query_terms(self, query: str) -> list[str]:
         """Every tag that a span of the query could be, spelled exactly as tags are."""
-        text, spelled = clean(query), []
+        return list(dict.fromkeys(tag for tags in self._readings(query, False) for tag in tags))
+
+    def spell(self, tag: str) -> str:
+        """The facet's spelling of a tag that is given in any other spelling, case or number."""
+        spellings, own = self._profile_for(None).spellings, self._chooser.own_spellings
+        readings = [tag, *(reading for tags in self._readings(tag, True) for reading in tags)]
+        known = (
+            own.get(key) or spellings.get(key)
+            for key in variant_keys([" ".join(r.split()) for r in readings])
+        )
+        return next(filter(None, known), None) or (
+            tag if tag in readings[1:] else readings[min(1, len(readings) - 1)]
+        )
+
+    def _readings(self, query: str, only_whole: bool) -> Iterator[list[str]]:
+        text, spellings = read(Document(query)).text, self._profile_for(None).spellings
         codes = query_languages(text) if self.options.language == "auto" else [self.options.language]
         for language in map(language_of, codes):
             if language.missing_extra():  # then nothing here was tagged in it either
                 continue
-            batch = self._analyse(language, [text])
-            allow_any_phrase(batch)
-            found = self._propose(batch)
-            spelled += language.spell(found.batch, found.terms)
+            found = self._stages.propose_for_query(language, text)
+            batch, roles = found.batch, found.batch.tokens["role"]
+            terms = found.terms[found.terms["length"] == len(roles)] if only_whole else found.terms
+            yield self._chooser.spell(batch, terms, spellings)
             # A query's capitals are no guide, so each plural is tried as a common noun and as a name.
             for shape, role in ((LOWER, NOUN), (CAPITAL, NAME)):
-                found.terms["head_shapes"] = 1 << shape
-                roles = found.batch.tokens["role"]
+                terms["head_shapes"] = 1 << shape
                 roles[(roles == NOUN) | (roles == NAME)] = role
-                spelled += language.spell(found.batch, found.terms)
-        return list(dict.fromkeys(spelled))
+                yield self._chooser.spell(batch, terms, spellings)
 
-    def _keywords(self, group: _Group, counts: Counts) -> dict[int, list[Keyword]]:
-        ranked = self._scorer.rank(group.found, counts)
-        return dict(zip(group.places, choose(group.found.batch, ranked), strict=True))
-
-    def _read(
-        self, documents: Iterable[Document | str], errors: dict[int, list[Keyword] | TextError]
-    ) -> Iterator[_Group]:
-        waiting: dict[Language, dict[int, str]] = defaultdict(dict)
-        sizes: dict[Language, int] = defaultdict(int)
-        for place, document in enumerate(documents):
-            try:
-                language, text = self._prepare(document)
-            except TextError as error:
-                errors[place] = error
-                continue
-            waiting[language][place] = text
-            sizes[language] += len(text) + 100
-            if sizes[language] >= _BATCH_CHARACTERS:
-                texts, sizes[language] = waiting.pop(language), 0
-                yield _Group(list(texts), self._propose(self._analyse(language, list(texts.values()))))
-        for language, texts in waiting.items():
-            yield _Group(list(texts), self._propose(self._analyse(language, list(texts.values()))))
-
-    def _prepare(self, document: Document | str) -> tuple[Language, str]:
-        document = Document(document) if isinstance(document, str) else Document(*document)
-        _require_within_limit(len(document.text) + len(document.title))
-        prose, title = read(document)
-        text = f"{title}\n\n{prose}" if title else prose
-        _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
-        language = language_of(
-            detect_language(text) if self.options.language == "auto" else self.options.language
-        )
-        if extra := language.missing_extra():
-            raise TextError(
-                f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
+    def _score(
+        self, documents: Iterable[Prose], frequencies: _Given | None
+    ) -> Iterator[tuple[list[int], Scored, Profile]]:
+        stages = self._stages
+        if frequencies is not None:
+            groups: Iterable[Group] = stages.analyse(documents)
+        elif not self._learns(documents := list(documents)):
+            frequencies = self._corpus_of(groups := list(stages.analyse(documents)))
+        elif fits(len(documents), sum(len(prose.text) for prose in documents)):
+            # The sample is all of them, so learning has scored each.
+            groups = list(stages.analyse(documents))
+            profile, scored = learn(stages, [group.batch for group in groups], self._corpus_of(groups), {})
+            yield from ((group.places, each, profile) for group, each in zip(groups, scored, strict=True))
+            return
+        else:
+            frequencies = self._corpus_of(groups := list(stages.analyse(documents)))
+            frequencies.profile = self._learn(_sample_of(documents), None)
+        counts = _as_counts(frequencies)
+        profile = self._profile_for(counts)
+        for places, batch in groups:
+            yield (
+                places,
+                stages.scorer.score(stages.propose(batch, None, profile.boilerplate), counts, profile),
+                profile,
             )
-        return language, text
 
-    def _analyse(self, language: Language, texts: Sequence[str]) -> Batch:
-        batch = language.analyse(texts, self._scorer.term_words)
-        if self._scorer.term_words is not TermWords.NOUN_PHRASES:
-            forget_links_and_names(batch)
-        return batch
+    def _learns(self, documents: Sequence[Prose]) -> bool:
+        return self.profile is None and self._stages.scorer.uses_profile and len(documents) > 1
 
-    def _propose(self, batch: Batch) -> Terms:
-        language, term_words = batch.language, self._scorer.term_words
-        if language not in self._lists:
-            self._lists[language] = UserLists(self.options, language, term_words)
-        batch = self._lists[language].apply(batch)
-        if term_words is TermWords.NOUN_PHRASES:
-            silence_repeated_sentences(batch.tokens, batch.bounds, batch.words)
-        longest = 1 if term_words is TermWords.NOUNS else self.options.phrase_length
-        return find_terms(batch, longest, self._lists[language].blocked)
+    def _learn(self, sample: Sequence[Prose], previous: Profile | None) -> Profile:
+        if not self._stages.scorer.uses_profile:  # so that it is ready for a change of method
+            return Extractor(replace(self.options, method=Options.method))._learn(sample, previous)
+        groups = list(self._stages.analyse(sample))
+        batches, spellings = [group.batch for group in groups], previous.spellings if previous else {}
+        return learn(self._stages, batches, self._corpus_of(groups), spellings)[0]
 
-    def _count(self, groups: Iterable[_Group]) -> Corpus:
-        corpus = Corpus()
-        for _, found in groups:
-            corpus.add(
-                found, by_term=self._scorer.needs_phrase_df or not found.batch.language.has_indexed_words
-            )
+    def _count(self, documents: Iterable[Prose]) -> Corpus:
+        sample = Sample[Prose]()
+
+        def sampled(prose: Prose) -> Prose:
+            sample.offer(prose.text, prose)
+            return prose
+
+        corpus = self._corpus_of(self._stages.analyse(map(sampled, documents)))
+        if self._learns(sample.items()):
+            corpus.profile = self._learn(sample.items(), None)
         return corpus
 
+    def _corpus_of(self, groups: Iterable[Group]) -> Corpus:
+        corpus = Corpus()
+        for group in groups:
+            self._stages.count(group.batch, corpus)
+        return corpus
 
-def _require_within_limit(size: int) -> None:
-    if size > MAX_CHARACTERS:
-        raise TextError(
-            f"The text has {size:,} characters or more; the limit is {MAX_CHARACTERS:,}. Split it."
-        )
+    def _profile_for(self, counts: Counts | None) -> Profile:
+        profile = self.profile or (counts.profile if isinstance(counts, Corpus) else None)
+        return profile if profile and self._stages.scorer.uses_profile else self._no_profile
+
+
+def _sample_of(documents: Iterable[Prose]) -> list[Prose]:
+    sample = Sample[Prose]()
+    for prose in documents:
+        sample.offer(prose.text, prose)
+    return sample.items()
 
 
 def _as_counts(frequencies: _Given) -> Counts:

@@ -28,6 +28,8 @@ class Options:
 
     method: str = "blend"
     top: int = 10
+    min_weight: float | None = None
+    """Weaker tags are left out. None is the method's own default."""
     language: str = "auto"
     phrase_length: int = 4
     f0: int = 3
@@ -47,6 +49,10 @@ class Options:
             value = getattr(self, name)
             if not isinstance(value, (int, float) if name == "k0" else int) or not least <= value <= most:
                 raise SwkeysError(f"{name} is {value!r}; give a number from {least} to {most}.")
+        if self.min_weight is not None:
+            if not isinstance(self.min_weight, int | float) or not 0 <= self.min_weight <= 1:
+                raise SwkeysError(f"min_weight is {self.min_weight!r}; give a number from 0 to 1.")
+            object.__setattr__(self, "min_weight", float(self.min_weight))
         for name in _LISTS:
             if isinstance(value := getattr(self, name), str):
                 raise SwkeysError(f"{name} is one string; give a list of them, such as [{value!r}].")

@@ -79,6 +79,8 @@ class ExplainedKeyword:
     weight: float
     signals: dict[str, float]
     """Always holds `frequency`, `contribution` and `idf`."""
+    reasons: list[str]
+    """Why it was chosen, in plain sentences, the strongest reason first."""
 
 
 @dataclass(frozen=True)

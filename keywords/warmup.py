@@ -17,7 +17,7 @@ def warm_up() -> None:
     for method in ("blend", "betweenness"):
         extractor = Extractor(Options(method=method, f0=1, protected=("heat pump",)))
         # Without the `ja` extra the second result is an error, and its kernels are never needed.
-        extractor.extract_many([_ENGLISH, _JAPANESE])
+        extractor.extract_many([_ENGLISH, _ENGLISH, _JAPANESE])
     Extractor(Options(method="small-world", f0=1)).extract(_ENGLISH)
     for method in ("pagerank", "keygraph"):
         Extractor(Options(method=method)).extract(_ENGLISH)

@@ -9,6 +9,7 @@ from swkeys.keywords.types import Document, Explanation, Frequencies, Keyword, T
 
 if TYPE_CHECKING:
     from swkeys.keywords.extractor import Extractor
+    from swkeys.keywords.profile.profile import Profile
 
 __all__ = [
     "Document",
@@ -17,14 +18,17 @@ __all__ = [
     "Frequencies",
     "Keyword",
     "Options",
+    "Profile",
     "SwkeysError",
     "TextError",
 ]
 
+_LOADED_LATE = {"Extractor": "swkeys.keywords.extractor", "Profile": "swkeys.keywords.profile.profile"}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        # It loads numba, which a command that extracts nothing should not wait for.
-        if name == "Extractor":
-            return import_module("swkeys.keywords.extractor").Extractor
+        # They load numba, which a command that extracts nothing should not wait for.
+        if name in _LOADED_LATE:
+            return getattr(import_module(_LOADED_LATE[name]), name)
         raise AttributeError(f"module 'swkeys' has no attribute {name!r}")

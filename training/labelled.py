@@ -1,77 +1,139 @@
-"""A keyphrase set as the ranker sees it: each document's candidates, their signals, and which are gold."""
+"""A labelled set as the ranker sees it: each document's candidates, their signals, and which are gold."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from swkeys.keywords.analysis.records import Batch
+from swkeys.keywords.choosing.tags import Chooser
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Corpus
 from swkeys.keywords.evaluation import GoldDocument, match_key
-from swkeys.keywords.extractor import Extractor
-from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.options import Options
-from swkeys.keywords.reading.cleaning import clean
-from swkeys.keywords.scoring.blend import scorer as blend
+from swkeys.keywords.profile.learning import learn_phrases, learn_tags
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.scoring.blend.model import Model
+from swkeys.keywords.scoring.blend.scorer import describe_candidates, weigh
 from swkeys.keywords.scoring.blend.signals import Described
+from swkeys.keywords.stages import Prose, Stages
+from swkeys.keywords.types import Document, Keyword
 
-SETS = {
-    "en": ("semeval2010", "inspec", "kpcrowd", "kdd", "fao30", "citeulike180"),
-    "ja": ("web-ja",),
-    "fr": ("wikinews-fr",),
-}
 TOP = 10
+_MOST_DOCUMENTS = 1000
+_LABELS = Path(__file__).with_name("labels")
+# Some documents are learned from as they are tagged in a new index: with no others, or among few.
+_SHARE_ALONE, _SHARE_AMONG_FEW, _FEW = 0.15, 0.15, 25
+
+
+class Source(NamedTuple):
+    name: str
+    kind: str
+    """Sets of one kind are held out together."""
+    language: str = "en"
+    is_model_labelled: bool = False
+    """Its labels are in `labels/`, and are all the tags that an owner would accept."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Some documents of a set, described as one collection."""
+
+    described: Described
+    profile: Profile
+    document_of: Array
+    """For each candidate, its document's place in the set."""
+    is_gold: Array
 
 
 @dataclass(frozen=True)
 class LabelledSet:
-    name: str
-    gold: list[GoldDocument]
-    described: Described
-    alone: Array
-    """The signals again, as they are when there is no corpus to give df."""
-    tags: list[str]
-    is_gold: Array
-    document_of: Array
+    source: Source
+    stages: Stages
+    gold: dict[int, GoldDocument]
+    whole: View
+    lessons: list[tuple[View, Array]]
+    """The views to learn from, and which candidates of each. A labelled document is in exactly one."""
 
-    def f1_by_document(self, model: Model) -> Array:
-        ranked = blend.select(self.described, blend.probabilities(self.described, model), TOP)
-        chosen = [self.tags[place] for place in ranked.places]
-        return 100 * np.array(
-            [
-                gold.f1(chosen[start:end], TOP)
-                for gold, (start, end) in zip(self.gold, pairwise(ranked.bounds), strict=True)
-            ]
+    @property
+    def size(self) -> int:
+        return len(self.whole.described.shortlist.bounds) - 1
+
+    def keywords(self, model: Model, min_weight: float = 0) -> list[list[Keyword]]:
+        """As `Extractor.extract_many` would give them with this model."""
+        described, scored = self.whole.described, weigh(self.whole.described, model)
+        profile = learn_tags(self.stages, self.whole.profile, [described.shortlist.found], [scored], {})
+        return Chooser(self.stages.options, min_weight).choose(scored, profile)
+
+    def f1_by_document(self, model: Model) -> dict[int, float]:
+        found = self.keywords(model)
+        return {at: 100 * gold.f1([k.text for k in found[at]], TOP) for at, gold in self.gold.items()}
+
+
+def read_set(data: Path, source: Source, seed: int) -> LabelledSet:
+    lines = next(data.glob(f"*/{source.name}.jsonl")).read_bytes().splitlines()
+    rows = list(map(json.loads, lines if source.is_model_labelled else lines[:_MOST_DOCUMENTS]))
+    gold = _gold_of(source, rows)
+    stages = Stages(Options(language=source.language))
+    documents = list(stages.read((Document(row["text"], row.get("title", "")) for row in rows), {}))
+
+    labelled = np.random.default_rng(seed).permutation(list(gold)).tolist()
+    first_few, first_rest = (
+        round(share * len(gold)) for share in (_SHARE_ALONE, _SHARE_ALONE + _SHARE_AMONG_FEW)
+    )
+    views = [_view(stages, [documents[at] for at in labelled[:first_few]], gold, alone=True)]
+    for start in range(first_few, first_rest, _FEW):
+        views.append(
+            _view(stages, [documents[at] for at in labelled[start : min(start + _FEW, first_rest)]], gold)
         )
-
-
-def read_set(data: Path, name: str, language: str) -> LabelledSet:
-    rows = [json.loads(line) for line in (data / "keyphrase" / f"{name}.jsonl").read_bytes().splitlines()]
-    gold = [GoldDocument(row["text"], row.get("keyword_variants") or row["keywords"]) for row in rows]
-    extractor = Extractor(Options())
-    found = extractor._propose(
-        extractor._analyse(language_of(language), [clean(row["text"]) for row in rows])
-    )
-    corpus = Corpus()
-    corpus.add(found, by_term=not found.batch.language.has_indexed_words)
-    described = blend.describe_candidates(found, corpus)
-    spelled = found.batch.language.spell(found.batch, described.shortlist.candidates)
-    document_of = np.repeat(np.arange(len(rows)), np.diff(described.shortlist.bounds))
-    is_gold = np.array(
-        [
-            match_key(tag) in gold[document].accepted
-            for tag, document in zip(spelled, document_of, strict=True)
-        ]
-    )
+    whole = _view(stages, documents, gold)
+    lessons = [(view, np.ones(len(view.is_gold), bool)) for view in views]
     return LabelledSet(
-        name,
-        gold,
-        described,
-        blend.describe_candidates(found, Corpus()).signals,
-        spelled,
-        is_gold,
-        document_of,
+        source, stages, gold, whole, [(whole, np.isin(whole.document_of, labelled[first_rest:])), *lessons]
     )
+
+
+def _gold_of(source: Source, rows: Sequence[dict[str, Any]]) -> dict[int, GoldDocument]:
+    if source.is_model_labelled:
+        lines = (
+            line.split("\t") for line in (_LABELS / f"{source.name}.tsv").read_text("utf-8").splitlines()
+        )
+        return {int(place): GoldDocument(rows[int(place)]["text"], tags) for place, *tags in lines}
+    return {
+        at: GoldDocument(row["text"], row.get("keyword_variants") or row["keywords"])
+        for at, row in enumerate(rows)
+    }
+
+
+def _view(
+    stages: Stages, documents: Sequence[Prose], gold: dict[int, GoldDocument], alone: bool = False
+) -> View:
+    places, batch = stages.analyse_together(documents)
+    corpus = Corpus()
+    if alone:
+        profile, found = Profile(), stages.propose(batch)
+    else:
+        stages.count(batch, corpus)
+        profile, (found,) = learn_phrases(stages, [batch])
+    described = describe_candidates(found, corpus, profile)
+    document_of = np.repeat(places, np.diff(described.shortlist.bounds))
+    forms = _forms(found.batch, described.shortlist.candidates)
+    is_gold = [
+        at in gold and any(match_key(form) in gold[at].accepted for form in own)
+        for at, own in zip(document_of.tolist(), forms, strict=True)
+    ]
+    return View(described, profile, document_of, np.array(is_gold))
+
+
+def _forms(batch: Batch, candidates: Array) -> list[tuple[str, ...]]:
+    """A candidate is gold also where its acronym is."""
+    acronyms = ["", *batch.spellings()]
+    return [
+        (tag, acronyms[word]) if word else (tag,)
+        for tag, word in zip(
+            batch.language.spell(batch, candidates), candidates["acronym"].tolist(), strict=True
+        )
+    ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -22,17 +22,19 @@ from swkeys.keywords.analysis.records import (
     STOP_UNLESS_CAPITAL,
     SURE_PLURAL,
     TITLE,
-    VAGUE,
+    UNKNOWN_CONCRETENESS,
     VERB,
 )
 from swkeys.keywords.compiled import Array, spread
-from swkeys.keywords.languages.english.lexicon import ENTRY, smart_stop_words
+from swkeys.keywords.languages.english.lexicon import COLUMNS, ENTRY, smart_stop_words
 from swkeys.keywords.languages.english.tagger import ROLES
 from training import word_lists
 
 _COMMONEST = 70_000
 _COMMONEST_JAPANESE = 25_000
 _PARTS_OF_SPEECH = {"noun": NOUN, "verb": VERB, "adj": MODIFIER, "adv": OTHER}
+# Animals, artefacts, the body, food, natural objects, plants and substances.
+_FILES_OF_THINGS = ("05", "06", "08", "13", "17", "20", "27")
 _VERB_ENDINGS = (
     ("s", ""),
     ("es", ""),
@@ -59,19 +61,34 @@ class WordNet:
     def __init__(self, folder: Path) -> None:
         self.lemmas: dict[int, set[str]] = defaultdict(set)
         self.capitalised_kinds: set[str] = set()  # "Democrat": a capital, yet not one individual
+        is_thing = {}
         for name, role in _PARTS_OF_SPEECH.items():
             for line in (folder / f"data.{name}").read_text("ascii").splitlines():
                 if line[0] != " ":
                     fields = line.split()
+                    if role == NOUN:
+                        is_thing[fields[0]] = fields[1] in _FILES_OF_THINGS
                     for lemma in fields[4 : 4 + 2 * int(fields[3], 16) : 2]:
                         is_name = role == NOUN and lemma[0].isupper()
                         self.lemmas[NAME if is_name else role].add(lemma.partition("(")[0].lower())
                         if is_name and " @i " not in line and fields[1] == "18" and lemma[1:].islower():
                             self.capitalised_kinds.add(lemma.lower())
+        entries = (
+            line.split() for line in (folder / "index.noun").read_text("ascii").splitlines() if line[0] != " "
+        )
+        self._senses = {
+            fields[0]: [is_thing[sense] for sense in fields[-int(fields[2]) :]] for fields in entries
+        }
         self.irregular_nouns, self.irregular_verbs = (
             dict(line.split()[:2] for line in (folder / f"{name}.exc").read_text("ascii").splitlines())
             for name in ("noun", "verb")
         )
+
+    def meaning(self, noun: str) -> tuple[int, int]:
+        """Its concreteness, in which the commoner senses count more, and how many senses it has."""
+        if not (senses := self._senses.get(noun)):
+            return UNKNOWN_CONCRETENESS, 0
+        return round(10 * np.average(senses, weights=1 / np.arange(1, len(senses) + 1) ** 1.5)), len(senses)
 
     def roles(self, word: str) -> Array:
         roles = np.array([word in self.lemmas[role] for role in range(ROLES)], float)
@@ -116,6 +133,7 @@ class LexiconBuilder:
         self.words = sorted({*self._known, *japanese, "US", "IT", "WHO"})
         self._hashes = short_hashes(self.words)
         self._plurals = [self._plural(word) for word in self.words]
+        self._singular_of = {word: plural[1] for word, plural in zip(self.words, self._plurals, strict=True)}
 
     def _plural(self, word: str) -> tuple[int, str, int]:
         """The rule, the singular, and the traits that say how sure we are."""
@@ -147,7 +165,7 @@ class LexiconBuilder:
     def entries(self, counts: Mapping[str, Array]) -> Array:
         """`counts` says how often the teacher gave each word each role."""
         entries = np.zeros(len(self.words), ENTRY)
-        vague, capital_only = {*word_lists.VAGUE.split()}, {*word_lists.STOP_UNLESS_CAPITAL.split()}
+        capital_only = {*word_lists.STOP_UNLESS_CAPITAL.split()}
         titles = {*word_lists.TITLES.split()}
         for row, (word, (rule, singular, traits)) in enumerate(zip(self.words, self._plurals, strict=True)):
             prior = self._wordnet.roles(word)
@@ -167,28 +185,41 @@ class LexiconBuilder:
                 traits ^= PROPER_PLURAL  # WordNet has a Job, but the word is mostly a common noun
             traits |= NAME_LIKE * bool(shares[NAME] > 0.85 or not is_common_word)
             traits |= TITLE * (word in titles) | GIVEN_NAME * (word in self._given_names)
-            traits |= VAGUE * (singular in vague) | LINKING * (word == "of")
+            traits |= LINKING * (word == "of")
             traits |= STOP_UNLESS_CAPITAL if word in capital_only else STOP * (word in self._stop)
-            entries[row] = (self._hashes[row], usage, round(self._zipf.get(word, 40) / 2) * 2, traits, rule)
+            zipf = round(self._zipf.get(word, 40) / 2) * 2
+            entries[row] = (self._hashes[row], usage, traits, zipf, rule, *self._wordnet.meaning(singular))
         return entries[np.argsort(entries["hash"], kind="stable")]
 
     def fixed_plurals(self) -> Array:
         """Keys are made of singulars, so each name is stored by its singular."""
-        singular_of = {word: plural[1] for word, plural in zip(self.words, self._plurals, strict=True)}
+        singular_of = self._singular_of
         lemmas = self._wordnet.lemmas[NOUN] | self._wordnet.lemmas[NAME]
         names = {name.replace(" ", "_") for name in word_lists.FIXED_PLURALS}
         for lemma in lemmas:
             first, _, last = lemma.partition("_")
             if singular_of.get(last, last) != last and f"{first}_{singular_of[last]}" not in lemmas:
                 names.add(lemma)
-        keys = {
-            "".join(singular_of.get(word, word) for word in name.split("_")).replace("-", "")
-            for name in names
-        }
-        return np.unique(short_hashes(sorted(keys)))
+        return self._keys(names)
 
+    def compounds(self) -> Array:
+        lemmas = self._wordnet.lemmas[NOUN] | self._wordnet.lemmas[NAME]
+        return self._keys(
+            lemma
+            for lemma in lemmas
+            if "_" in lemma and all(word in self._known for word in re.split("[_-]", lemma))
+        )
 
-def save_lexicon(path: Path, entries: Array, fixed_plurals: Array) -> None:
-    columns = {name: entries[name] for name in ("usage", "zipf", "traits", "plural")}
-    steps = np.diff(entries["hash"], prepend=np.uint32(0))
-    np.savez_compressed(path, hash_steps=steps, fixed_plurals=fixed_plurals, **columns)
+    def _keys(self, lemmas: Iterable[str]) -> Array:
+        singulars = ([self._singular_of.get(word, word) for word in lemma.split("_")] for lemma in lemmas)
+        return np.unique(short_hashes(["".join(words).replace("-", "") for words in singulars]))
+
+    def save(self, path: Path, counts: Mapping[str, Array]) -> None:
+        entries = self.entries(counts)
+        np.savez_compressed(
+            path,
+            hash_steps=np.diff(entries["hash"], prepend=np.uint32(0)),
+            compound_steps=np.diff(self.compounds(), prepend=np.uint32(0)),
+            fixed_plurals=self.fixed_plurals(),
+            **{name: entries[name] for name in COLUMNS},
+        )

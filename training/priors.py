@@ -14,13 +14,13 @@ from swkeys.keywords.analysis.records import LINK
 from swkeys.keywords.compiled import Array, kernel
 from swkeys.keywords.languages.english.lexicon import english_lexicon
 from swkeys.keywords.scoring.blend.priors import ALONE, AS_HEAD, AS_MODIFIER, Priors, priors_from
-from training.labelled import LabelledSet
+from training.labelled import View
 from training.lexicon import short_hashes, spread_keys
 
 _DIMENSIONS = 128
 _VECTOR_RIDGE = 3.0
 _COUNT_RIDGE = 1.0
-_FOLDS = 5
+FOLDS = 5
 _MOST = 0.5  # log odds for a word, so that the topics of these sets never outweigh the text itself
 
 
@@ -55,14 +55,14 @@ def _heads(candidates: Array, tokens: Array, words: Array) -> Array:
     return heads
 
 
-def _word_table(labelled: LabelledSet, entries: int) -> sparse.csr_matrix:
+def _word_table(view: View, entries: int) -> sparse.csr_matrix:
     """A row for each candidate, and a column for each word in each of its three places."""
-    batch, cells = labelled.described.shortlist.found.batch, []
+    batch, cells = view.described.shortlist.found.batch, []
     entry, is_link = (
         batch.words["entry"][batch.tokens["word"]].tolist(),
         (batch.tokens["role"] == LINK).tolist(),
     )
-    candidates = labelled.described.shortlist.candidates
+    candidates = view.described.shortlist.candidates
     heads = _heads(candidates, batch.tokens, batch.words).tolist()
     for row, (start, length) in enumerate(candidates[["example", "length"]].tolist()):
         span, head = range(start, start + length), heads[row]
@@ -70,56 +70,61 @@ def _word_table(labelled: LabelledSet, entries: int) -> sparse.csr_matrix:
         cells.append((row, (AS_HEAD if modifiers else ALONE) * entries + entry[head], 1))
         cells += [(row, AS_MODIFIER * entries + entry[at], 1 / len(modifiers)) for at in modifiers]
     rows, columns, values = zip(*(cell for cell in cells if cell[1] % entries), strict=True)
-    return sparse.csr_matrix((values, (rows, columns)), (len(labelled.tags), 3 * entries), np.float32)
+    return sparse.csr_matrix((values, (rows, columns)), (len(view.is_gold), 3 * entries), np.float32)
 
 
-def _expected(labelled: LabelledSet, rows: Array) -> Array:
+def _expected(view: View, rows: Array) -> Array:
     """Each candidate's chance by a plain logistic model of its own set, which takes up that set's habits."""
-    signals = labelled.described.signals
+    signals = view.described.signals
     columns = [np.log1p(signals[name]) for name in ("frequency", "whole_frequency", "first_position")]
     columns += [
         signals[name] for name in ("in_title", "idf", "tf_idf", "whole_share", "ends_share", "word_weight")
     ]
     table = np.column_stack([*columns, *(signals["words"] > least for least in range(3))]).astype(float)
-    weights, known = np.zeros(table.shape[1]), table[rows]
-    for _ in range(8):  # Newton's method
-        chances = 1 / (1 + np.exp(-known @ weights))
-        curvature = known.T * (chances * (1 - chances)) @ known + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, known.T @ (labelled.is_gold[rows] - chances) - weights)
+    weights = logistic_weights(table[rows], view.is_gold[rows], np.ones(rows.sum()), np.zeros(rows.sum()))
     return 1 / (1 + np.exp(-table @ weights))
 
 
+def logistic_weights(table: Array, is_gold: Array, row_weights: Array, baseline: Array) -> Array:
+    """Ridge logistic regression, by Newton's method."""
+    weights = np.zeros(table.shape[1])
+    for step in range(8):
+        chances = 1 / (1 + np.exp(-table @ weights - baseline * (step > 0)))
+        curvature = table.T * (row_weights * chances * (1 - chances)) @ table + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, table.T @ (row_weights * (is_gold - chances)) - weights)
+    return weights
+
+
 class PriorLearner:
-    def __init__(self, sets: Sequence[LabelledSet], vectors: Array) -> None:
+    def __init__(self, sets: Sequence[View], vectors: Array) -> None:
         self._sets, self._vectors = sets, vectors
-        self._words = sparse.vstack([_word_table(labelled, len(vectors)) for labelled in sets], "csr")
-        keys = np.concatenate([labelled.described.shortlist.candidates["key"] for labelled in sets])
+        self._words = sparse.vstack([_word_table(view, len(vectors)) for view in sets], "csr")
+        keys = np.concatenate([view.described.shortlist.candidates["key"] for view in sets])
         self._phrases, phrase_of = np.unique(spread_keys(keys), return_inverse=True)
         self._phrase_table = _indicators(phrase_of)
-        firsts = np.cumsum([0, *(len(labelled.gold) for labelled in sets)])
+        firsts = np.cumsum([0, *(view.document_of.max() + 1 for view in sets)])
+        self._fold_of = np.concatenate([view.document_of for view in sets]) % FOLDS
         self._document_of = np.concatenate(
-            [labelled.document_of + first for labelled, first in zip(sets, firsts, strict=False)]
+            [view.document_of + first for view, first in zip(sets, firsts, strict=False)]
         )
         self._by_document = _indicators(self._document_of).T.tocsr()
-        self._is_gold = np.concatenate([labelled.is_gold for labelled in sets])
+        self._is_gold = np.concatenate([view.is_gold for view in sets])
         size = len(vectors)
         self._embedded = np.hstack(
             [self._words[:, place * size : (place + 1) * size] @ vectors for place in range(3)]
         )
 
-    def learn(self, rows: Sequence[Array]) -> tuple[Priors, list[tuple[Array, Priors]]]:
-        """The priors from `rows`; and for each fold of documents, its rows and the other folds' priors.
+    def learn(self, rows: Sequence[Array]) -> tuple[Priors, list[Priors]]:
+        """The priors from `rows`; and for each fold of documents, those from the other folds.
 
         The trees are fitted on the latter, or they would learn to trust priors that have seen the answer.
         """
         used = np.concatenate(rows)
-        expected = np.concatenate(
-            [_expected(labelled, own) for labelled, own in zip(self._sets, rows, strict=True)]
-        )
+        expected = np.concatenate([_expected(view, own) for view, own in zip(self._sets, rows, strict=True)])
         set_weights = np.concatenate(
             [
-                own * (3000 / max(labelled.is_gold[own].sum(), 1)) ** 0.5
-                for labelled, own in zip(self._sets, rows, strict=True)
+                own * (3000 / max(view.is_gold[own].sum(), 1)) ** 0.5
+                for view, own in zip(self._sets, rows, strict=True)
             ]
         )
         surprise, variance = (self._is_gold - expected) * used, expected * (1 - expected) * used
@@ -142,8 +147,7 @@ class PriorLearner:
                 of_phrases[telling],
             )
 
-        folds = [self._document_of % _FOLDS == fold for fold in range(_FOLDS)]
-        return counted(used), [(fold, counted(~fold)) for fold in folds]
+        return counted(used), [counted(self._fold_of != fold) for fold in range(FOLDS)]
 
     def _lift(
         self, table: sparse.csr_matrix, surprise: Array, variance: Array, least_documents: int

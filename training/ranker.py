@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,11 @@ from swkeys.keywords.scoring.blend.priors import Priors, add_priors
 from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.scoring.blend.trees import DEPTH, Trees, log_odds
 from training.labelled import LabelledSet
-from training.priors import PriorLearner
+from training.priors import FOLDS, PriorLearner, logistic_weights
 
-_BASE_LOG_ODDS = -3.0
+_SHARE_OF_NEGATIVES = 0.4  # are learned from, at a higher weight: as good a model in half the time
+_ACCEPTED_LOG_ODDS = 1.0  # an owner accepts more tags than a labeller gives
+_IMPORTANCE: dict[str, float] = {}
 _SETTINGS = {
     "depth": DEPTH,
     "iterations": 250,
@@ -39,8 +42,10 @@ _RISING = (
     "whole_frequency", "whole_share", "ends_share", "nouniness", "set_off", "defines_acronym",
     "idf", "tf_idf", "word_weight",
     "least_word_weight", "title_words", "word_prior", "phrase_prior", "pagerank", "contribution",
+    "known_compound", "other_titles", "title_lift", "topicality", "repeat_lift", "whole_elsewhere",
+    "ending_elsewhere", "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
-_FALLING = ("first_position", "relative_position", "promise_rank")
+_FALLING = ("first_position", "relative_position", "promise_rank", "general")
 
 # Log odds for passing each border. The trees start from these and, being monotone, can't undo them.
 _FLOORS = {
@@ -49,9 +54,6 @@ _FLOORS = {
     "in_title": {0.5: 0.3},
     "idf": {0.5: 0.2, 1: 0.2, 2: 0.2},
 }
-
-# Some documents are learned with no corpus, as the first ones of a new index are tagged.
-_SHARE_WITHOUT_CORPUS = 0.15
 
 Tree = tuple[list[tuple[int, float]], Sequence[float]]
 
@@ -66,66 +68,103 @@ class Trainer:
         """`documents` says, for each set, which of its documents may be learned from; by default all."""
         from catboost import CatBoostClassifier, Pool
 
-        documents = documents or [np.ones(len(labelled.gold), bool) for labelled in self.sets]
-        rows = [allowed[labelled.document_of] for labelled, allowed in zip(self.sets, documents, strict=True)]
-        signals, priors = self._signals(rows)
-        set_of = np.repeat(np.arange(len(rows)), [own.sum() for own in rows])
-        is_gold = np.concatenate([labelled.is_gold for labelled in self.sets])[np.concatenate(rows)]
+        documents = documents or [np.ones(labelled.size, bool) for labelled in self.sets]
+        priors, signals, is_gold, set_of = self._examples(documents)
+        # Each set's keys weigh as its importance says, however many it has, so no set's habits prevail.
+        weights = (self._importance() / np.maximum(np.bincount(set_of, is_gold, len(self.sets)), 1))[set_of]
         floors = [
             _staircase(name, [*steps], np.cumsum([0, *steps.values()]))
             for name, steps in _FLOORS.items()
             if name not in without
         ]
-        # Each set's keys weigh the same in all, so no set's habits prevail.
-        weights = 1 / np.bincount(set_of, is_gold)[set_of]
+        baseline = log_odds(_as_trees(floors), signals)
+        base_rates = self._base_rates(signals, is_gold, set_of, weights, baseline)
+        kept = is_gold | (np.random.default_rng(self.seed).random(len(is_gold)) < _SHARE_OF_NEGATIVES)
+        weights = np.where(is_gold, weights, weights / _SHARE_OF_NEGATIVES)[kept]
         booster = CatBoostClassifier(
             **_SETTINGS | ({} if self.priors else _FEW_DOCUMENTS),
             monotone_constraints=[(name in _RISING) - (name in _FALLING) for name in SIGNAL_NAMES],
             ignored_features=[SIGNAL_NAMES.index(name) for name in without],
             random_seed=self.seed,
         )
-        table = signals.view(np.float32).reshape(len(signals), -1)
-        baseline = _BASE_LOG_ODDS + log_odds(_as_trees(floors), signals)
-        booster.fit(Pool(table, is_gold.astype(int), weight=weights / weights.mean(), baseline=baseline))
-        return Model(_as_trees([*floors, ([], [_BASE_LOG_ODDS]), *_fitted_trees(booster)]), priors)
+        table = signals.view(np.float32).reshape(len(signals), -1)[kept]
+        baseline = (baseline + base_rates[set_of])[kept]
+        booster.fit(
+            Pool(table, is_gold[kept].astype(int), weight=weights / weights.mean(), baseline=baseline)
+        )
+        return Model(_as_trees([*floors, ([], [base_rates[-1]]), *_fitted_trees(booster)]), priors)
 
-    def _signals(self, rows: Sequence[Array]) -> tuple[Array, Priors | None]:
-        random, tables = np.random.default_rng(self.seed), []
-        for labelled in self.sets:
-            is_alone = random.random(len(labelled.gold)) < _SHARE_WITHOUT_CORPUS
-            tables.append(
-                np.where(is_alone[labelled.document_of], labelled.alone, labelled.described.signals)
+    def _importance(self) -> Array:
+        return np.array([_IMPORTANCE.get(labelled.source.name, 1) for labelled in self.sets])
+
+    def _examples(self, documents: Sequence[Array]) -> tuple[Priors | None, Array, Array, Array]:
+        priors, of_folds = None, []
+        if self.priors:
+            priors, of_folds = self.priors.learn(
+                [
+                    (allowed & np.isin(np.arange(labelled.size), list(labelled.gold)))[
+                        labelled.whole.document_of
+                    ]
+                    for labelled, allowed in zip(self.sets, documents, strict=True)
+                ]
             )
-        signals = np.concatenate(tables)
-        priors, folds = self.priors.learn(rows) if self.priors else (None, [])
-        for fold, of_other_folds in folds:
-            for labelled in self.sets:
-                add_priors(labelled.described, of_other_folds)
-            for name in ("word_prior", "phrase_prior"):
-                signals[name][fold] = np.concatenate(
-                    [labelled.described.signals[name] for labelled in self.sets]
-                )[fold]
-        return signals[np.concatenate(rows)], priors
+        tables, is_gold, set_of = [], [], []
+        for number, (labelled, allowed) in enumerate(zip(self.sets, documents, strict=True)):
+            for view, rows in labelled.lessons if allowed.any() else ():
+                for fold, of_other_folds in enumerate(of_folds or [None]):
+                    own = rows & allowed[view.document_of]
+                    if of_other_folds:
+                        add_priors(view.described, of_other_folds)
+                        own &= view.document_of % FOLDS == fold
+                    tables.append(view.described.signals.compress(own))
+                    is_gold.append(view.is_gold[own])
+                    set_of.append(np.full(own.sum(), number))
+        return priors, *map(np.concatenate, (tables, is_gold, set_of))
 
-    def cross_validated(self, without: Collection[str] = (), folds: int = 3) -> list[float]:
+    def _base_rates(
+        self, signals: Array, is_gold: Array, set_of: Array, weights: Array, baseline: Array
+    ) -> Array:
+        """Log odds for each set, since some give far more keys than others; and last those to tag with.
+
+        The model-labelled sets say what an owner would accept, so they share the last.
+        """
+        is_own = [not labelled.source.is_model_labelled for labelled in self.sets]
+        rate_of = np.where(is_own, np.arange(len(self.sets)), len(self.sets))
+        columns = [np.log1p(signals[name]) for name in ("frequency", "promise_rank", "in_title", "idf")]
+        columns += [signals["general"]]
+        centred = [column - np.average(column, weights=weights) for column in columns]
+        table = np.column_stack([np.eye(len(self.sets) + 1)[rate_of[set_of]], *centred])
+        rates = logistic_weights(table, is_gold, weights / weights.mean(), baseline)[: len(self.sets) + 1]
+        return np.append(
+            rates[rate_of], rates[-1] if not all(is_own) else rates[:-1].mean() + _ACCEPTED_LOG_ODDS
+        )
+
+    def cross_validated(self, without: Collection[str] = (), folds: int = 3) -> dict[str, float]:
         """Each set's F1@10, with every document scored by a model fitted to the other folds."""
         folds_of = [
-            np.random.default_rng(self.seed).permutation(len(labelled.gold)) % folds for labelled in self.sets
+            np.random.default_rng(self.seed).permutation(labelled.size) % folds for labelled in self.sets
         ]
         totals = np.zeros(len(self.sets))
         for fold in range(folds):
             model = self.fit([fold_of != fold for fold_of in folds_of], without)
             for number, (labelled, fold_of) in enumerate(zip(self.sets, folds_of, strict=True)):
-                totals[number] += labelled.f1_by_document(model)[fold_of == fold].sum() / len(fold_of)
-        return totals.tolist()
+                scores = labelled.f1_by_document(model)
+                totals[number] += sum(f1 for at, f1 in scores.items() if fold_of[at] == fold) / len(scores)
+        pairs = zip(self.sets, totals.tolist(), strict=True)
+        return {each.source.name: total for each, total in pairs if not each.source.is_model_labelled}
 
-    def unseen(self, without: Collection[str] = ()) -> list[float]:
-        """Each set's F1@10 by a model fitted to the other sets alone."""
-        scores = []
-        for held_out in self.sets:
-            others = [np.full(len(labelled.gold), labelled is not held_out) for labelled in self.sets]
-            scores.append(held_out.f1_by_document(self.fit(others, without)).mean())
-        return scores
+    def without_kind(self, kind: str, without: Collection[str] = ()) -> Model:
+        return self.fit(
+            [np.full(labelled.size, labelled.source.kind != kind) for labelled in self.sets], without
+        )
+
+    def unseen(self, without: Collection[str] = ()) -> dict[str, float]:
+        """The F1@10 of each set with gold keys, by a model fitted to the sets of other kinds alone."""
+        scored = [labelled for labelled in self.sets if not labelled.source.is_model_labelled]
+        models = {kind: self.without_kind(kind, without) for kind in {each.source.kind for each in scored}}
+        return {
+            each.source.name: fmean(each.f1_by_document(models[each.source.kind]).values()) for each in scored
+        }
 
 
 def _staircase(signal: str, borders: Sequence[float], values: Array) -> Tree:

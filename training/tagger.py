@@ -21,7 +21,7 @@ from swkeys.keywords.languages.english.tagger import (
     word_clues,
 )
 from swkeys.keywords.languages.registry import language_of
-from training.lexicon import LexiconBuilder, save_lexicon
+from training.lexicon import LexiconBuilder
 
 _FOLDS = 5
 _EPOCHS = 4
@@ -94,7 +94,7 @@ def _descend(weights: Array, rows: Array, roles: Array, order: Array, rate: floa
 def train_english(labelled: Path, corpora: Path, output: Path, seed: int) -> None:
     builder, folds = LexiconBuilder(corpora), list(_labelled_folds(labelled))
     fixed_plurals = builder.fixed_plurals()
-    save_lexicon(output / "lexicon.npz", builder.entries(_role_counts(folds)), fixed_plurals)
+    builder.save(output / "lexicon.npz", _role_counts(folds))
 
     # Each fold is described by counts from the others, or the tagger would trust the lexicon too much.
     lexicons = [

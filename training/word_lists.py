@@ -13,22 +13,6 @@ proposed previous recent additional typical important significant numerous respe
 good bad poor better worse interesting main entire overall usual earlier
 """
 
-# These can be part of a tag ("case study", "black friday"), but alone they say nothing of a document.
-VAGUE = """
-monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
-january february march april june july august september october november december
-jan feb mar apr jun jul aug sep sept oct nov dec utc gmt est pm
-year month week day hour minute time moment period percent cent million billion thousand hundred dozen
-paper article section chapter figure table page appendix abstract introduction conclusion reference author
-proceeding volume edition result approach method example case fact thing part kind type sort lot bit
-number amount order term point issue question answer reason purpose respect addition matter detail aspect
-people person man place end side use need name right course change cause mean self inner sub novel
-work study problem set form level statement report source spokesman spokesperson spokeswoman official
-announcement couple start evening morning night afternoon photo
-de da del der van von la le bin ben el
-theorem lemma proof corollary proposition definition equation note
-"""
-
 # Plural in form, but their singular is another concept or no word at all.
 NO_SINGULAR = """
 data media news series species means rights arms goods earnings savings customs headquarters premises

@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from swkeys.keywords.analysis.records import LETTERS, LINK, MODIFIER, NAME, NOUN, SUFFIX
+from swkeys.keywords.analysis.records import (
+    CAPITAL,
+    INSEPARABLE,
+    LETTERS,
+    LINK,
+    MODIFIER,
+    NAME,
+    NOUN,
+    SUFFIX,
+    UPPER,
+)
 from swkeys.keywords.compiled import Array, inner_step
 
 IN_RUN = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << SUFFIX
@@ -23,3 +33,12 @@ def head_of(tokens: Array, words: Array, start: Any, end: Any) -> int:
         if tokens[at].role == LINK and words[tokens[at].word].makeup == LETTERS:
             return at - 1
     return int(end - 1)
+
+
+@inner_step
+def splits_name(tokens: Array, at: Any) -> bool:
+    """Neither "Hong" nor "Kong" is a term."""
+    if not adjoins(tokens, at):
+        return False
+    is_one_name = tokens[at - 1].role == NAME == tokens[at].role and tokens[at - 1].shape != UPPER
+    return bool(tokens[at].bound == INSEPARABLE or (is_one_name and tokens[at].shape == CAPITAL))

@@ -1,6 +1,6 @@
 """The integer form of a batch of documents, which every later stage works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,6 +34,20 @@ LINKING = 64
 PROTECTED = 128
 TITLE = 256  # "President", which is no part of the name after it
 GIVEN_NAME = 512
+GENERAL = 1024  # a weak tag alone: "feature", "idea"
+OPINION = 2048
+UNIT = 4096
+TAKES_LABEL = 8192  # "vitamin", as in "vitamin D"
+FOLLOWS_LETTER = 16384  # "cell", as in "T cell"
+EPONYMOUS = 32768  # "disease", as in "Parkinson's disease"
+
+# How a token is bound to the one before it: not at all, as in "Windows 11", or as in "vitamin D".
+FREE, NO_START, INSEPARABLE = range(3)
+
+# Where a token is. The first sentence of a document that has no title is its LEAD.
+BODY, LEAD, IN_TITLE = range(3)
+
+UNKNOWN_CONCRETENESS = 5
 
 WORD = np.dtype(
     [
@@ -49,6 +63,8 @@ WORD = np.dtype(
         ("zipf", "u1"),  # 10 x log10 of uses per billion words of general English; 0 if unknown
         ("plural", "u1"),  # the row of the rule that makes its singular; 0 if none
         ("hyphen", "u1"),
+        ("concreteness", "u1"),  # from 0 for an idea to 10 for a thing
+        ("senses", "u1"),  # in the dictionary
         ("usage", "u2"),  # its roles in general English, for the tagger
     ],
     align=True,
@@ -63,6 +79,8 @@ TOKEN = np.dtype(
         ("spaced", "u1"),  # follows white space
         ("apart", "u1"),  # no phrase runs into it from the token before
         ("nouniness", "i1"),  # how sure its role is: 0 in doubt, 100 sure
+        ("bound", "u1"),
+        ("part", "u1"),  # BODY, LEAD or IN_TITLE
     ],
     align=True,
 )
@@ -74,12 +92,15 @@ TERM = np.dtype(
         ("votes", "u4"),  # how far that spelling leads the others
         ("count", "u4"),
         ("whole", "u4"),  # how often no other noun or modifier adjoins it
+        ("ending", "u4"),  # how often no noun follows it
+        ("acronym", "u4"),  # 1 + the word that its document shortens it to; 0 if there is none
         ("first", "u4"),  # the token where it first occurs
         ("left", "u4"),  # 1 + the concept that adjoins it on this side wherever it occurs; 0 if there is none
         ("right", "u4"),
         ("length", "u1"),  # tokens in the example
         ("head_shapes", "u1"),  # a bit for each shape that its head noun is written in
         ("linked", "u1"),  # holds a LINK
+        ("part", "u1"),  # of the document, where it first occurs
     ],
     align=True,
 )
@@ -96,6 +117,8 @@ class Batch:
     words: Array
     letters: Array
     """The code points of each word, and a line feed after each."""
+    document_keys: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """A hash of each document, by which a profile knows its own. It is set along with dropping repeats."""
 
     def spellings(self) -> list[str]:
         return from_code_points(self.letters).split("\n")[:-1]

@@ -64,22 +64,24 @@ def line_break_ends_sentence(
 
 
 @inner_step
-def mark_uninformative_capitals(tokens: Array, words: Array, start: int, end: int) -> None:
+def mark_uninformative_capitals(tokens: Array, words: Array, letters: Array, start: int, end: int) -> None:
     capitals = shouted = lower = long_lower = 0
     for index in range(start, end):
         token = tokens[index]
         word = words[token.word]
-        if word.makeup == LETTERS:
+        if word.makeup == LETTERS and letters[word.start] > ord("9"):
             if token.shape == CAPITAL and capitals + shouted + lower == 0:
                 token.shape = UNCASED
             capitals += token.shape == CAPITAL or token.shape == UNCASED
             shouted += token.shape == UPPER
             lower += token.shape == LOWER
             long_lower += token.shape == LOWER and word.length > 4
-            if long_lower:
+            if long_lower > capitals // 8:
                 return
     is_shouted = shouted > 1 and lower == 0 and capitals <= 1
-    if is_shouted or (capitals > lower and words[tokens[end - 1].word].hash != _DOT):
+    # A short sentence may be mostly names, but hardly a long one.
+    has_full_stop = end > start and words[tokens[end - 1].word].hash == _DOT
+    if is_shouted or capitals > (3 * lower + 5 if has_full_stop else lower):
         for index in range(start, end):
             if tokens[index].shape == CAPITAL or (is_shouted and tokens[index].shape == UPPER):
                 tokens[index].shape = UNCASED

@@ -13,6 +13,7 @@ from swkeys.keywords.analysis.characters import (
 from swkeys.keywords.analysis.records import (
     PUNCTUATION,
     TOKEN,
+    UNKNOWN_CONCRETENESS,
     WORD,
     Batch,
     to_code_points,
@@ -89,20 +90,22 @@ def _scan(
                 word = words[word_count]
                 word.hash, word.start, word.length, word.makeup = word_hash, used, length, makeup
                 word.traits = word.zipf = word.plural = word.hyphen = word.entry = word.usage = 0
+                word.concreteness, word.senses = UNKNOWN_CONCRETENESS, 0
                 slots[slot], hashes[word_count], letters[used + length] = word_count, word_hash, ord("\n")
                 word_count, used = word_count + 1, used + length + 1
 
             if makeup == PUNCTUATION and word_hash == last_hash:
                 continue
             if opens or token_count - sentence_start >= LONGEST_SENTENCE:
-                mark_uninformative_capitals(tokens, words, sentence_start, token_count)
+                mark_uninformative_capitals(tokens, words, letters, sentence_start, token_count)
                 sentence_start, opens = token_count, True
             token = tokens[np.uint64(token_count)]
             token.word, token.end, token.shape = slots[slot], at - origin, shape
             token.opens = token.apart = opens
-            token.spaced, token.role, token.nouniness = start > gap_start, 0, 0
+            token.spaced = start > gap_start
+            token.role = token.nouniness = token.bound = token.part = 0
             opens = makeup == PUNCTUATION and ends_sentence(codes, start, last_hash)
             token_count, last_hash = token_count + 1, word_hash
-        mark_uninformative_capitals(tokens, words, sentence_start, token_count)
+        mark_uninformative_capitals(tokens, words, letters, sentence_start, token_count)
         bounds[document + 1] = token_count
     return tokens[:token_count], bounds, words[:word_count], letters[:used]

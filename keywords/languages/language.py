@@ -1,11 +1,15 @@
 """What extraction needs from a language."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum, auto
 
+import numpy as np
+
 from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.tables import KeySet
 
 
 class TermWords(Enum):
@@ -32,6 +36,11 @@ class Language(ABC):
     def missing_extra(self) -> str | None:
         """The extra that has to be installed before this language can be read, if any."""
         return None
+
+    @functools.cached_property
+    def compounds(self) -> KeySet:
+        """The phrases that a dictionary has as terms."""
+        return KeySet.of(np.zeros(0, np.uint32))
 
     @abstractmethod
     def analyse(self, texts: Sequence[str], term_words: TermWords) -> Batch:

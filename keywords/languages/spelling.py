@@ -11,11 +11,11 @@ from swkeys.keywords.analysis.records import (
     DROPPED,
     KEPT,
     LOWER,
+    MIXED,
     NAME_LIKE,
     PROPER_PLURAL,
     SPACED,
     SURE_PLURAL,
-    UNCASED,
     Batch,
     from_code_points,
 )
@@ -36,13 +36,15 @@ def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_p
     before = words[tokens[head - 1].word] if is_phrase else word
     if is_phrase and position(fixed_plurals, spread(before.key * word.scale + word.key)) >= 0:
         return False
+    if tokens[head].shape == MIXED and not word.zipf:  # "DevTools"
+        return False
     if term.head_shapes & 1 << LOWER or word.traits & PROPER_PLURAL:
         return True
     if not word.traits & SURE_PLURAL:
         return False
     if is_phrase:
         return not before.traits & NAME_LIKE
-    return bool(term.head_shapes & 1 << UNCASED or not term.head_shapes & 1 << CAPITAL)
+    return not term.head_shapes & 1 << CAPITAL
 
 
 @kernel

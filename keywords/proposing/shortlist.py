@@ -5,12 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.analysis.records import ALONE, JAPANESE, LINK, MODIFIER, PROTECTED, VAGUE
+from swkeys.keywords.analysis.records import (
+    ALONE,
+    BODY,
+    IN_TITLE,
+    JAPANESE,
+    LINK,
+    MODIFIER,
+    NAME,
+    PROTECTED,
+    UNCASED,
+    VAGUE,
+)
 from swkeys.keywords.compiled import Array, inner_step, kernel
+from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, context_of
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
+from swkeys.keywords.tables import KeySet, holds
 
 SIZE = 64  # so that a set of candidates fits one machine word
-_TITLE_TOKENS = 20
+_ATTESTED_SHARE = 0.15  # of the other documents that have a phrase must have it whole
 
 
 @dataclass(frozen=True)
@@ -20,13 +34,17 @@ class Shortlist:
     found: Terms
     candidates: Array
     bounds: Array
+    places: Array
+    """A candidate's place among the terms."""
     place_of_term: Array
     """A term's place among its document's candidates, or -1."""
+    rows: Array
+    """A term's row in the profile, or -1."""
 
 
-def shortlist(found: Terms) -> Shortlist:
-    batch = found.batch
-    chosen, bounds, places = _choose(
+def shortlist(found: Terms, profile: Profile) -> Shortlist:
+    batch, rows = found.batch, profile.phrases.rows_of(found.terms)
+    promises = _promises(
         found.terms,
         found.bounds,
         batch.tokens,
@@ -35,8 +53,13 @@ def shortlist(found: Terms) -> Shortlist:
         batch.letters,
         batch.language.least_linked_uses,
         found.phrase_length,
+        batch.language.compounds,
+        rows,
+        profile.phrases.uses,
+        np.isin(batch.document_keys, profile.graph.document_keys),
     )
-    return Shortlist(found, found.terms.take(chosen), bounds, places)
+    places, bounds, place_of_term = _choose(promises, found.bounds)
+    return Shortlist(found, found.terms.take(places), bounds, places, place_of_term, rows)
 
 
 @inner_step
@@ -46,24 +69,31 @@ def is_compound_part(term: Any, tokens: Array) -> bool:
 
 
 @inner_step
-def _promise(
-    term: Any, tokens: Array, words: Array, letters: Array, origin: int, least_linked: int, phrase_length: int
-) -> float:
-    """A rough score; 0 for what can't be a tag."""
-    first = words[tokens[term.example].word]
-    if first.traits & PROTECTED:
-        return 1e9
+def _is_fragment(term: Any, tokens: Array, least_linked: int, phrase_length: int) -> bool:
+    """Whether its document gives no sign that it is a term by itself."""
     if term.linked and term.count < least_linked:
-        return 0
-    # A fragment, which never occurs but inside one longer phrase.
+        return True
     if (term.left or term.right) and term.count > 1 and term.length < phrase_length:
-        return 0
-    if is_compound_part(term, tokens) and phrase_length > 1 and term.first - origin > _TITLE_TOKENS:
-        return 0
-    if term.length == 1 and tokens[term.example].role != ALONE:
-        is_kanji = first.makeup == JAPANESE and letters[first.start] >= 0x4E00
-        if first.traits & VAGUE or (first.length == 1 and not is_kanji):
-            return 0
+        return True  # it never occurs but inside one longer phrase
+    if term.head_shapes == 1 << UNCASED and term.whole == 0 and phrase_length > 1:
+        # Headlines and product titles heap nouns up, and only a heap's last two words are surely a phrase.
+        is_name = tokens[term.example + term.length - 1].role == NAME and term.length < 3
+        return not (is_name or (term.ending > 0 and term.length < 3))
+    return bool(is_compound_part(term, tokens) and phrase_length > 1 and term.part == BODY)
+
+
+@inner_step
+def _can_be_tag(term: Any, tokens: Array, words: Array, letters: Array) -> bool:
+    if term.length > 1 or tokens[term.example].role == ALONE:
+        return True
+    word = words[tokens[term.example].word]
+    is_ideograph = word.makeup == JAPANESE and letters[word.start] >= 0x4E00
+    return bool(not word.traits & VAGUE and (word.length > 1 or is_ideograph))
+
+
+@inner_step
+def _promise(term: Any, tokens: Array, words: Array, origin: int) -> float:
+    """A rough score."""
     rarity, content = 0.0, 0
     for at in range(term.example, term.example + term.length):
         if tokens[at].role != LINK:
@@ -76,7 +106,7 @@ def _promise(
 
 
 @kernel
-def _choose(
+def _promises(
     terms: Array,
     term_bounds: Array,
     tokens: Array,
@@ -85,22 +115,54 @@ def _choose(
     letters: Array,
     least_linked: int,
     phrase_length: int,
-) -> tuple[Array, Array, Array]:
-    chosen, promises = np.empty(min(len(terms), SIZE * len(term_bounds)) + 1, np.int64), np.empty(SIZE + 1)
-    bounds, places = np.zeros(len(term_bounds), np.int64), np.full(len(terms), -1, np.int32)
+    compounds: KeySet,
+    rows: Array,
+    uses: Array,
+    is_sampled: Array,
+) -> Array:
+    """0 for what can't be a tag."""
+    promises = np.zeros(len(terms), np.float32)
+    for document in range(len(term_bounds) - 1):
+        own = np.int64(is_sampled[document])
+        for index in range(term_bounds[document], term_bounds[document + 1]):
+            term, is_attested, favour = terms[index], False, 1.0
+            is_compound = term.length > 1 and holds(compounds, term.key)
+            if words[tokens[term.example].word].traits & PROTECTED:
+                promises[index] = 1e9
+                continue
+            if rows[index] >= 0:
+                use = uses[rows[index]]
+                if use.boilerplate_context and use.boilerplate_context == context_of(term, tokens, words):
+                    continue
+                others, whole = use.documents - own, use.whole - own * (term.whole > 0)
+                is_attested = whole > 0 and whole >= _ATTESTED_SHARE * others
+                favour = 1 + 4 * (use.titled - own * (term.part != BODY)) / (others + 2)
+                favour *= 3 if term.part == IN_TITLE and use.documents >= LEAST_COMMON_USES else 1
+            if _can_be_tag(term, tokens, words, letters) and (
+                is_attested or is_compound or not _is_fragment(term, tokens, least_linked, phrase_length)
+            ):
+                promises[index] = favour * _promise(term, tokens, words, token_bounds[document])
+    return promises
+
+
+@kernel
+def _choose(promises: Array, term_bounds: Array) -> tuple[Array, Array, Array]:
+    chosen, kept = (
+        np.empty(min(len(promises), SIZE * len(term_bounds)) + 1, np.int64),
+        np.empty(SIZE + 1, np.float32),
+    )
+    bounds, places = np.zeros(len(term_bounds), np.int64), np.full(len(promises), -1, np.int32)
     for document in range(len(term_bounds) - 1):
         best, size = chosen[bounds[document] :], 0
         for index in range(term_bounds[document], term_bounds[document + 1]):
-            promise = _promise(
-                terms[index], tokens, words, letters, token_bounds[document], least_linked, phrase_length
-            )
-            if promise <= (promises[SIZE - 1] if size == SIZE else 0):
+            promise = promises[index]
+            if promise <= (kept[SIZE - 1] if size == SIZE else 0):
                 continue
             place = size
-            while place > 0 and promises[place - 1] < promise:
-                promises[place], best[place] = promises[place - 1], best[place - 1]
+            while place > 0 and kept[place - 1] < promise:
+                kept[place], best[place] = kept[place - 1], best[place - 1]
                 place -= 1
-            promises[place], best[place], size = promise, index, min(size + 1, SIZE)
+            kept[place], best[place], size = promise, index, min(size + 1, SIZE)
         for place in range(size):
             places[best[place]] = place
         bounds[document + 1] = bounds[document] + size

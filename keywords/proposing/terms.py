@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.analysis.phrases import IN_RUN, adjoins, head_of
+from swkeys.keywords.analysis.phrases import IN_RUN, adjoins, head_of, splits_name
 from swkeys.keywords.analysis.records import (
     ALONE,
-    CAPITAL,
-    GIVEN_NAME,
     LINK,
     MODIFIER,
     NAME,
@@ -18,10 +16,10 @@ from swkeys.keywords.analysis.records import (
     PUNCTUATION,
     SUFFIX,
     TERM,
-    UPPER,
     Batch,
 )
 from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, spread, table_size
+from swkeys.keywords.proposing.full_forms import FULL_FORM, is_acronym, note_full_forms
 
 _STARTS = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << ALONE
 _ENDS = 1 << NOUN | 1 << NAME | 1 << SUFFIX | 1 << ALONE
@@ -42,18 +40,9 @@ class Terms:
 
 def find_terms(batch: Batch, phrase_length: int, blocked: Array) -> Terms:
     return Terms(
-        batch, phrase_length, *_count(batch.tokens, batch.bounds, batch.words, phrase_length, blocked)
-    )
-
-
-@inner_step
-def _splits_name(tokens: Array, at: Any) -> bool:
-    """Neither "Hong" nor "Kong" is a term."""
-    return bool(
-        adjoins(tokens, at)
-        and tokens[at].shape == CAPITAL
-        and tokens[at - 1].role == NAME == tokens[at].role
-        and tokens[at - 1].shape != UPPER
+        batch,
+        phrase_length,
+        *_count(batch.tokens, batch.bounds, batch.words, batch.letters, phrase_length, blocked),
     )
 
 
@@ -65,20 +54,6 @@ def _neighbour(tokens: Array, words: Array, at: Any, other: Any) -> Any:
     if (tokens[at].role == NAME) != (tokens[other].role == NAME) and tokens[other].role != MODIFIER:
         return np.uint32(0)
     return np.uint32(words[tokens[other].word].concept + 1)
-
-
-@inner_step
-def _note_full_names(tokens: Array, words: Array, start: int, stop: int, full_name_at: Array) -> None:
-    """For each surname, where it first follows a given name."""
-    for at in range(stop - 2, start - 1, -1):
-        is_given = words[tokens[at].word].traits & GIVEN_NAME
-        if (
-            is_given
-            and _splits_name(tokens, at + 1)
-            and not _splits_name(tokens, at + 2)
-            and not _splits_name(tokens, at)
-        ):
-            full_name_at[words[tokens[at + 1].word].concept] = at
 
 
 @inner_step
@@ -119,7 +94,15 @@ def _extends(tokens: Array, at: int, links: int) -> bool:
 @inner_step
 def _can_end(tokens: Array, end: int) -> bool:
     loses_suffix = adjoins(tokens, end) and tokens[end].role == SUFFIX
-    return bool(_ENDS >> tokens[end - 1].role & 1 and not loses_suffix and not _splits_name(tokens, end))
+    return bool(_ENDS >> tokens[end - 1].role & 1 and not loses_suffix and not splits_name(tokens, end))
+
+
+@inner_step
+def _key_of(tokens: Array, words: Array, start: int, end: int) -> Any:
+    key = ZERO
+    for at in range(start, end):
+        key = key * words[tokens[at].word].scale + words[tokens[at].word].key
+    return key
 
 
 @inner_step
@@ -128,6 +111,7 @@ def _note_use(term: Any, tokens: Array, words: Array, start: int, end: int) -> N
     term.left = left if term.count == 0 or term.left == left else 0
     term.right = right if term.count == 0 or term.right == right else 0
     term.count += 1
+    term.ending += not adjoins(tokens, end)
     term.whole += not adjoins(tokens, start) and not adjoins(tokens, end)
     term.head_shapes |= 1 << tokens[head_of(tokens, words, start, end)].shape
 
@@ -145,7 +129,7 @@ def _vote_for_spelling(term: Any, tokens: Array, words: Array, start: int, end: 
 
 @kernel
 def _count(
-    tokens: Array, bounds: Array, words: Array, phrase_length: int, blocked: Array
+    tokens: Array, bounds: Array, words: Array, letters: Array, phrase_length: int, blocked: Array
 ) -> tuple[Array, Array, Array, Array]:
     longest = phrase_length + _FREE_SUFFIXES
     most = np.zeros(len(bounds), np.int64)
@@ -156,20 +140,22 @@ def _count(
     terms, keys, occurrences = np.empty(total, TERM), np.empty(total, np.uint64), np.empty(total, OCCURRENCE)
     term_bounds, occurrence_bounds = np.zeros(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
     slots = np.empty(table_size(largest + largest // 2), np.int32)
-    full_name_at = np.full(len(words), -1)
+    full_forms = np.zeros(len(words), FULL_FORM)
     term_count = occurrence_count = 0
     for document in range(len(bounds) - 1):
         size, sentence, resume = table_size(most[document] + most[document] // 2), -1, 0
         slots[:size] = -1
         if phrase_length > 1:
-            _note_full_names(tokens, words, bounds[document], bounds[document + 1], full_name_at)
+            note_full_forms(
+                tokens, words, letters, bounds[document], bounds[document + 1], phrase_length, full_forms
+            )
         for start in range(bounds[document], bounds[document + 1]):
             sentence += tokens[start].opens
-            if not _STARTS >> tokens[start].role & 1:
+            if not _STARTS >> tokens[start].role & 1 or tokens[start].bound:
                 continue
             if len(blocked) and not adjoins(tokens, start):
                 resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
-            if start < resume or _splits_name(tokens, start):
+            if start < resume or splits_name(tokens, start):
                 continue
             key, length, links = ZERO, 0, 0
             for end in range(start + 1, min(start + longest, bounds[document + 1]) + 1):
@@ -181,20 +167,26 @@ def _count(
                 key, links = key * word.scale + word.key, links + (token.role == LINK)
                 if not _can_end(tokens, end):
                     continue
-                # A surname alone counts as the full name, so that a person has one tag.
-                example, example_end, term_key = start, end, key
-                if end - 1 == start and token.role == NAME and full_name_at[word.concept] >= bounds[document]:
-                    example, example_end = full_name_at[word.concept], full_name_at[word.concept] + 2
-                    term_key = words[tokens[example].word].key * word.scale + key
+                example, example_end, term_key, form = start, end, key, full_forms[word.concept]
+                is_short_form = end - 1 == start and form.end > bounds[document]
+                is_short_form = is_short_form and (
+                    is_acronym(token) if form.is_acronym else token.role == NAME
+                )
+                if is_short_form:
+                    example, example_end = form.start, form.end
+                    term_key = _key_of(tokens, words, example, example_end)
                 slot = find_slot(slots, size, keys, term_key)
                 if slots[slot] < 0:
                     if len(blocked) and (position(blocked, key) >= 0 or position(blocked, term_key) >= 0):
                         continue
                     term = terms[term_count]
                     term.key, term.first, term.linked = term_key, start, links > 0
-                    term.count = term.whole = term.votes = term.head_shapes = 0
+                    term.count = term.whole = term.ending = term.votes = term.head_shapes = term.acronym = 0
+                    term.part = tokens[start].part
                     slots[slot], keys[term_count] = term_count, term_key
                     term_count += 1
+                if is_short_form and form.is_acronym:
+                    terms[np.uint32(slots[slot])].acronym = token.word + 1
                 _note_use(terms[np.uint32(slots[slot])], tokens, words, start, end)
                 _vote_for_spelling(terms[np.uint32(slots[slot])], tokens, words, example, example_end)
                 occurrence = occurrences[occurrence_count]

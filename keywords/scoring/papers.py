@@ -8,47 +8,63 @@ from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.graph.centrality import betweenness_and_closeness, degrees
 from swkeys.keywords.languages.language import TermWords
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.scoring.paper_graph import PaperGraph, best_first
-from swkeys.keywords.scoring.scorer import Ranked, Scorer, Workings
+from swkeys.keywords.scoring.scorer import Scored, Scorer, Workings
+
+_RARE_IDF = 3.3  # in a tenth of the documents
 
 
 class _PaperMethod(Scorer):
     term_words = TermWords.CONTENT_WORDS
     needs_phrase_df = True
     times_idf = False
+    uses_profile = False
+    default_min_weight = 0.0
+    reason: str
 
     @abstractmethod
-    def score(self, graph: PaperGraph) -> Array:
+    def measure(self, graph: PaperGraph) -> Array:
         """Each term's score, before any multiplying by idf."""
 
-    def rank(self, found: Terms, counts: Counts) -> Ranked:
+    def score(self, found: Terms, counts: Counts, profile: Profile) -> Scored:
         ranked = [self._best(self._graph(found, at, counts)) for at in range(len(found.bounds) - 1)]
         places = np.concatenate(
             [best + first for (best, _), first in zip(ranked, found.bounds, strict=False)]
         )
         bounds = np.cumsum([0, *(len(best) for best, _ in ranked)])
         weights = np.concatenate([weights for _, weights in ranked])
-        return Ranked(found.terms.take(places), weights, bounds, places)
+        return Scored(found.batch, found.terms.take(places), weights, bounds)
 
-    def explain(self, found: Terms, counts: Counts) -> Workings:
-        graph, ranked = self._graph(found, 0, counts), self.rank(found, counts)
-        shown, idf = np.union1d(graph.nodes, ranked.places), np.ones(len(graph.terms))
-        idf[shown] = graph.idf(shown)
+    def explain(self, found: Terms, counts: Counts, profile: Profile) -> Workings:
+        graph = self._graph(found, 0, counts)
+        idf, scores = graph.idf(np.arange(len(graph.terms))), self._scores(graph)
         signals = {
             "frequency": graph.frequencies,
             "contribution": graph.contribution(),
             "idf": idf,
-            "score": self._scores(graph) * (idf if self.times_idf else 1),
+            "score": scores * (idf if self.times_idf else 1),
         }
-        return Workings(graph.terms, signals, graph.nodes, graph.links, ranked)
+
+        def reasons(place: int) -> list[str]:
+            if scores[place] <= 0:
+                return ["The text is too short for this method, so phrases fill the list by tf-idf."]
+            return [
+                self.reason,
+                *(["Few other documents have it."] if self.times_idf and idf[place] > _RARE_IDF else []),
+            ]
+
+        return Workings(
+            self.score(found, counts, profile), graph.terms, signals, graph.nodes, graph.links, reasons
+        )
 
     def _graph(self, found: Terms, document: int, counts: Counts) -> PaperGraph:
         least_frequency = 1 if self.term_words is TermWords.NOUNS else self.options.f0
         return PaperGraph(found, document, counts, self.options, least_frequency)
 
     def _scores(self, graph: PaperGraph) -> Array:
-        return self.score(graph) if len(graph.terms) else np.zeros(0)
+        return self.measure(graph) if len(graph.terms) else np.zeros(0)
 
     def _best(self, graph: PaperGraph) -> tuple[Array, Array]:
         top, scores = self.options.top, self._scores(graph)
@@ -64,7 +80,9 @@ class _PaperMethod(Scorer):
 
 
 class Contribution(_PaperMethod):
-    def score(self, graph: PaperGraph) -> Array:
+    reason = "It bridges clusters of the document's terms."
+
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.contribution()
 
 
@@ -73,7 +91,9 @@ class SmallWorld(Contribution):
 
 
 class Tf(_PaperMethod):
-    def score(self, graph: PaperGraph) -> Array:
+    reason = "The document uses it often."
+
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.frequencies
 
 
@@ -82,41 +102,51 @@ class TfIdf(Tf):
 
 
 class Idf(_PaperMethod):
+    reason = "The document repeats it."
     times_idf = True
 
-    def score(self, graph: PaperGraph) -> Array:
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.on_nodes(1)
 
 
 class KeyGraph(_PaperMethod):
-    def score(self, graph: PaperGraph) -> Array:
+    reason = "It shares sentences with the clusters of the document's frequent terms."
+
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.keygraph()
 
 
 class Degree(_PaperMethod):
-    def score(self, graph: PaperGraph) -> Array:
+    reason = "It is linked to many of the document's other terms."
+
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.on_nodes(degrees(len(graph.nodes), graph.links))
 
 
 class Betweenness(_PaperMethod):
-    def score(self, graph: PaperGraph) -> Array:
+    reason = "It lies on many shortest paths between the document's terms."
+
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.on_nodes(betweenness_and_closeness(len(graph.nodes), graph.links)[0])
 
 
 class Closeness(_PaperMethod):
-    def score(self, graph: PaperGraph) -> Array:
+    reason = "It is near the centre of the document's graph of terms."
+
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.on_nodes(betweenness_and_closeness(len(graph.nodes), graph.links)[1])
 
 
 class PageRank(_PaperMethod):
+    reason = "It shares sentences with the document's other main nouns."
     term_words = TermWords.NOUNS
 
-    def score(self, graph: PaperGraph) -> Array:
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.pagerank()
 
 
 class PageRankIdf(PageRank):
-    def score(self, graph: PaperGraph) -> Array:
+    def measure(self, graph: PaperGraph) -> Array:
         return graph.pagerank_idf()
 
     def _weigh(self, graph: PaperGraph, best: Array, scores: Array) -> tuple[Array, Array]:

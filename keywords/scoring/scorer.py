@@ -1,28 +1,32 @@
 """What extraction needs from a method of ranking."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
+from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.languages.language import TermWords
 from swkeys.keywords.options import Options
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
 
 
-class Ranked(NamedTuple):
-    """Each document's best terms, best first. Bounds are as in `Batch`."""
+class Scored(NamedTuple):
+    """The terms of each document that may become tags. Bounds are as in `Batch`."""
 
+    batch: Batch
     terms: Array
     weights: Array
+    """At most 1. A term of weight 0 is passed over."""
     bounds: Array
-    places: Array
-    """Where each term is in the list that it was chosen from."""
 
 
 class Workings(NamedTuple):
-    """How one document's terms were ranked."""
+    """How one document's terms were scored."""
 
+    scored: Scored
     terms: Array
     signals: dict[str, Array]
     """A value for each of `terms`. Every method gives `frequency`, `contribution`, `idf` and `score`."""
@@ -30,7 +34,8 @@ class Workings(NamedTuple):
     """Positions in `terms`."""
     links: Array
     """Pairs of positions in `nodes`."""
-    ranked: Ranked
+    reasons: Callable[[int], list[str]]
+    """Why the term at a position scores as it does, in plain sentences, the strongest reason first."""
 
 
 class Scorer(ABC):
@@ -39,14 +44,16 @@ class Scorer(ABC):
     term_words: TermWords
     needs_phrase_df: bool
     """Whether it asks for the df of whole phrases, and not only of words."""
+    uses_profile: bool
+    default_min_weight: float
 
     def __init__(self, options: Options) -> None:
         self.options = options
 
     @abstractmethod
-    def rank(self, found: Terms, counts: Counts) -> Ranked:
-        """The `top` best terms of each document."""
+    def score(self, found: Terms, counts: Counts, profile: Profile) -> Scored:
+        """Weighs the terms of a batch."""
 
     @abstractmethod
-    def explain(self, found: Terms, counts: Counts) -> Workings:
+    def explain(self, found: Terms, counts: Counts, profile: Profile) -> Workings:
         """Of a batch that holds one document."""

@@ -117,7 +117,7 @@ def test_protected_terms_are_kept_whole_and_as_spelled():
         protected=("The Who", "Windows 10", "Go"),
     )
     assert {*found[:3]} == {"The Who", "Windows 10", "Go"}
-    assert tags("We go to Windows 11.", protected=("Go", "Windows 10")) == ["windows"]
+    assert tags("We go to Windows 11.", protected=("Go", "Windows 10")) == ["windows 11"]
 
 
 @pytest.mark.parametrize("method", ["blend", "tf"])

@@ -11,15 +11,28 @@ from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.analysis.roles import allow_content_words
 from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.compiled import Array
-from swkeys.keywords.languages.english.lexicon import describe_words, english_lexicon, smart_stop_words
+from swkeys.keywords.languages.english.compounds import mark_compounds
+from swkeys.keywords.languages.english.headlines import lower_headlines, restore_headlines
+from swkeys.keywords.languages.english.lexicon import (
+    describe_words,
+    dictionary_compounds,
+    english_lexicon,
+    smart_stop_words,
+)
+from swkeys.keywords.languages.english.special_words import mark_special_words
 from swkeys.keywords.languages.english.tagger import assign_roles, tagger_weights
 from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.languages.spelling import spell_terms
+from swkeys.keywords.tables import KeySet
 
 
 class English(Language):
     ranker = "en"
     least_linked_uses = 2
+
+    @functools.cached_property
+    def compounds(self) -> KeySet:
+        return KeySet.of(dictionary_compounds())
 
     def analyse(self, texts: Sequence[str], term_words: TermWords) -> Batch:
         batch = tokenise(self, texts)
@@ -28,8 +41,13 @@ class English(Language):
             allow_content_words(batch, are_among(batch.words, _smart_stop_hashes()))
             key_by_stem(batch, "porter")
         else:
-            assign_roles(batch.tokens, batch.words, batch.letters, tagger_weights())
             key_by_singular(batch)
+            mark_special_words(batch)
+            in_headlines = lower_headlines(batch.tokens, batch.words)
+            assign_roles(batch.tokens, batch.words, batch.letters, tagger_weights())
+            restore_headlines(batch.tokens, batch.words, in_headlines)
+            if term_words is TermWords.NOUN_PHRASES:
+                mark_compounds(batch.tokens, batch.bounds, batch.words, batch.letters)
         return batch
 
     def spell(self, batch: Batch, terms: Array) -> list[str]:

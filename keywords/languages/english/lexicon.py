@@ -26,10 +26,10 @@ from swkeys.keywords.version import DATA
 
 # A word's `usage` is two bits for each of five roles (never, seldom, often, mostly), and then these.
 HYPHENATED = 1 << 10
+OFTEN, MOSTLY = 2, 3
 
-ENTRY = np.dtype(
-    [("hash", "u4"), ("usage", "u2"), ("zipf", "u1"), ("traits", "u2"), ("plural", "u1")], align=True
-)
+COLUMNS = {"usage": "u2", "traits": "u2", "zipf": "u1", "plural": "u1", "concreteness": "u1", "senses": "u1"}
+ENTRY = np.dtype([("hash", "u4"), *COLUMNS.items()], align=True)
 _BUCKET_SHIFT = 17
 (_SELF,) = hashes_of(["self"])  # a noun, but in "self-driving" a prefix
 
@@ -54,9 +54,16 @@ def english_lexicon() -> Lexicon:
     with np.load(DATA / "lexicon.npz") as stored:
         entries = np.zeros(len(stored["zipf"]), ENTRY)
         entries["hash"] = np.cumsum(stored["hash_steps"])
-        for name in ("usage", "zipf", "traits", "plural"):
+        for name in COLUMNS:
             entries[name] = stored[name]
         return lexicon_from(entries, stored["fixed_plurals"])
+
+
+@functools.cache
+def dictionary_compounds() -> Array:
+    """The spread keys of the nouns of several words that the dictionary has, such as "shoulder bag"."""
+    with np.load(DATA / "lexicon.npz") as stored:
+        return np.cumsum(stored["compound_steps"], dtype=np.uint32)
 
 
 @functools.cache
@@ -72,6 +79,11 @@ def is_english(word: str) -> bool:
 @kernel
 def _holds(entries: Array, buckets: Array, letters: Array) -> bool:
     return _find(entries, buckets, hash_of(letters, 0, len(letters), 0)) >= 0
+
+
+@inner_step
+def usage_as(word: Any, role: int) -> int:
+    return int(word.usage >> 2 * role & 3)
 
 
 @inner_step
@@ -143,7 +155,7 @@ def describe_words(words: Array, letters: Array, entries: Array, buckets: Array)
                 entry.traits,
                 entry.plural,
             )
-            word.entry = found + 1
+            word.entry, word.concreteness, word.senses = found + 1, entry.concreteness, entry.senses
             continue
         last = _find(entries, buckets, hash_of(letters, part, end, 0)) if part > start else -1
         if last >= 0:

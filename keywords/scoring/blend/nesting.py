@@ -4,18 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, bit, inner_step, kernel
-from swkeys.keywords.scoring.blend.signals import Described
-from swkeys.keywords.scoring.scorer import Ranked
+from swkeys.keywords.compiled import ONE, ZERO, Array, bit, inner_step, kernel, lowest_bit
 
 _KNOWN_PRIOR = 5
 _BARE_PHRASE = 6  # tokens; so short a text is its own keyword
-_NESTED_SHARE = 0.3  # of a list, at most, may hold or be held by a better keyword
-
-
-def select(described: Described, scores: Array, top: int) -> Ranked:
-    chosen, bounds = _select(scores, described.signals, described.relations, described.shortlist.bounds, top)
-    return Ranked(described.shortlist.candidates.take(chosen), scores[chosen], bounds, chosen)
 
 
 @inner_step
@@ -52,29 +44,28 @@ def _adds_to(candidate: Any, chosen: Any, is_inside: bool, holds: bool) -> bool:
 
 
 @kernel
-def _select(scores: Array, signals: Array, relations: Array, bounds: Array, top: int) -> tuple[Array, Array]:
-    """Best first, passing over a phrase that only repeats one already chosen."""
-    chosen, chosen_bounds, count = np.empty(len(scores), np.int64), np.zeros(len(bounds), np.int64), 0
-    left = scores.copy()
+def discount_nested(chances: Array, signals: Array, relations: Array, bounds: Array) -> Array:
+    """Goes through each document's candidates best first, and lowers those that only repeat a better one."""
+    weights, order = np.empty(len(chances)), np.empty(64, np.int64)
     for document in range(len(bounds) - 1):
         first, size = bounds[document], bounds[document + 1] - bounds[document]
-        nested = 0
-        for _ in range(size):
-            best, best_score = np.int64(first), -1.0
-            for place in range(np.uint64(first), np.uint64(first + size)):
-                if left[place] > best_score:
-                    best, best_score = np.int64(place), left[place]
-            left[best] = -1
-            is_nested, tells = False, _can_stand(signals[best])
-            for other in chosen[chosen_bounds[document] : count]:
-                if relations[best].overlaps & bit(other - first):
-                    is_inside = relations[best].inside & bit(other - first) > 0
-                    holds = relations[other].inside & bit(best - first) > 0
-                    is_nested |= is_inside or holds
-                    tells = tells and _adds_to(signals[best], signals[other], is_inside, holds)
-            if tells and nested + is_nested <= _NESTED_SHARE * top + 1e-9:
-                chosen[count], count, nested = best, count + 1, nested + is_nested
-                if count - chosen_bounds[document] == top:
-                    break
-        chosen_bounds[document + 1] = count
-    return chosen[:count], chosen_bounds
+        for unsorted in range(size):
+            place = unsorted
+            while place > 0 and chances[first + order[place - 1]] < chances[first + unsorted]:
+                order[place], place = order[place - 1], place - 1
+            order[place] = unsorted
+        better = ZERO
+        for place in order[:size]:
+            row, relation = signals[first + place], relations[first + place]
+            tells, rivals = _can_stand(row), relation.overlaps & better
+            while rivals and tells:
+                other = lowest_bit(rivals)
+                is_inside, holds = (
+                    relation.inside & bit(other) > 0,
+                    relations[first + other].inside & bit(place) > 0,
+                )
+                tells = _adds_to(row, signals[first + other], is_inside, holds)
+                rivals &= rivals - ONE
+            weights[first + place] = chances[first + place] * tells
+            better |= bit(place) if tells else ZERO
+    return weights

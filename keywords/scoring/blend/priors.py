@@ -6,8 +6,9 @@ import numpy as np
 
 from swkeys.keywords.analysis.phrases import head_of
 from swkeys.keywords.analysis.records import LINK
-from swkeys.keywords.compiled import Array, find_slot, kernel, spread, table_size
+from swkeys.keywords.compiled import Array, find_slot, kernel, spread
 from swkeys.keywords.scoring.blend.signals import Described
+from swkeys.keywords.tables import hash_slots
 
 ALONE, AS_HEAD, AS_MODIFIER = range(3)
 
@@ -24,20 +25,12 @@ class Priors(NamedTuple):
 
 
 def priors_from(of_words: Array, phrases: Array, of_phrases: Array) -> Priors:
-    return Priors(of_words, phrases, of_phrases, _index(phrases))
+    return Priors(of_words, phrases, of_phrases, hash_slots(phrases))
 
 
 def add_priors(described: Described, priors: Priors) -> None:
     batch = described.shortlist.found.batch
     _add(described.signals, described.shortlist.candidates, batch.tokens, batch.words, *priors)
-
-
-@kernel
-def _index(phrases: Array) -> Array:
-    slots = np.full(table_size(2 * len(phrases)), -1, np.int32)
-    for index, phrase in enumerate(phrases):
-        slots[find_slot(slots, len(slots), phrases, phrase)] = index
-    return slots
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The default method: noun phrases, ranked by trained trees over their graph, idf, position and shape."""
+"""The default method: noun phrases, weighed by trained trees over their use in the document and elsewhere."""
 
 import numpy as np
 
@@ -6,15 +6,18 @@ from swkeys.keywords.analysis.records import PROTECTED
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.languages.language import TermWords
+from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.shortlist import shortlist
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.scoring.blend.bridges import add_graph_signals, links_of
+from swkeys.keywords.scoring.blend.collection import add_collection_signals
 from swkeys.keywords.scoring.blend.model import Model, trained_model
-from swkeys.keywords.scoring.blend.nesting import select
+from swkeys.keywords.scoring.blend.nesting import discount_nested
 from swkeys.keywords.scoring.blend.priors import add_priors
+from swkeys.keywords.scoring.blend.reasons import reasons_for
 from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES, Described, describe
 from swkeys.keywords.scoring.blend.trees import log_odds
-from swkeys.keywords.scoring.scorer import Ranked, Scorer, Workings
+from swkeys.keywords.scoring.scorer import Scored, Scorer, Workings
 
 _PROTECTED_LOG_ODDS = 3
 
@@ -22,36 +25,52 @@ _PROTECTED_LOG_ODDS = 3
 class Blend(Scorer):
     term_words = TermWords.NOUN_PHRASES
     needs_phrase_df = False
+    uses_profile = True
+    default_min_weight = 0.0
 
-    def rank(self, found: Terms, counts: Counts) -> Ranked:
-        described = describe_candidates(found, counts)
-        return select(described, probabilities(described), self.options.top)
+    def score(self, found: Terms, counts: Counts, profile: Profile) -> Scored:
+        return weigh(describe_candidates(found, counts, profile), trained_model(found.batch.language.ranker))
 
-    def explain(self, found: Terms, counts: Counts) -> Workings:
-        described = describe_candidates(found, counts)
-        scores = probabilities(described)
+    def explain(self, found: Terms, counts: Counts, profile: Profile) -> Workings:
+        described, model = (
+            describe_candidates(found, counts, profile),
+            trained_model(found.batch.language.ranker),
+        )
+        scored = weigh(described, model)
+        signals = {name: described.signals[name] for name in SIGNAL_NAMES} | {"score": scored.weights}
+        is_protected = _is_protected(described)
+
+        def reasons(place: int) -> list[str]:
+            own = ["It is one of the owner's protected terms."] if is_protected[place] else []
+            return own + reasons_for(model.trees, described.signals, place)
+
         return Workings(
-            described.shortlist.candidates,
-            {name: described.signals[name] for name in SIGNAL_NAMES} | {"score": scores},
-            np.arange(len(scores)),
-            links_of(described),
-            select(described, scores, self.options.top),
+            scored, scored.terms, signals, np.arange(len(scored.terms)), links_of(described), reasons
         )
 
 
-def describe_candidates(found: Terms, counts: Counts) -> Described:
-    described = describe(shortlist(found), counts)
+def describe_candidates(found: Terms, counts: Counts, profile: Profile) -> Described:
+    described = describe(shortlist(found, profile), counts)
     add_graph_signals(described)
+    add_collection_signals(described, profile)
     return described
 
 
-def probabilities(described: Described, model: Model | None = None) -> Array:
-    """For each candidate, the model's estimate that a person would choose it."""
-    batch, candidates = described.shortlist.found.batch, described.shortlist.candidates
-    trees, priors = model or trained_model(batch.language.ranker)
-    if priors:
-        add_priors(described, priors)
-    odds = log_odds(trees, described.signals)
-    is_protected = batch.words["traits"][batch.tokens["word"][candidates["example"]]] & PROTECTED > 0
-    chances: Array = 1 / (1 + np.exp(-odds.astype(float) - _PROTECTED_LOG_ODDS * is_protected))
-    return chances
+def weigh(described: Described, model: Model) -> Scored:
+    """A weight starts as the model's estimate that a person would choose the candidate."""
+    listed = described.shortlist
+    if model.priors:
+        add_priors(described, model.priors)
+    odds = log_odds(model.trees, described.signals).astype(float) + _PROTECTED_LOG_ODDS * _is_protected(
+        described
+    )
+    weights = discount_nested(1 / (1 + np.exp(-odds)), described.signals, described.relations, listed.bounds)
+    return Scored(listed.found.batch, listed.candidates, weights, listed.bounds)
+
+
+def _is_protected(described: Described) -> Array:
+    batch = described.shortlist.found.batch
+    found: Array = (
+        batch.words["traits"][batch.tokens["word"][described.shortlist.candidates["example"]]] & PROTECTED > 0
+    )
+    return found

@@ -1,23 +1,29 @@
 """What the default ranking knows of each candidate."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from swkeys.keywords.analysis.phrases import adjoins, head_of
 from swkeys.keywords.analysis.records import (
     CAPITAL,
+    GENERAL,
     LINK,
     MIXED,
     MODIFIER,
     NAME,
+    NOUN,
+    NUMBER,
     OTHER,
     PUNCTUATION,
     UPPER,
+    VAGUE,
 )
 from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.proposing.shortlist import Shortlist, is_compound_part
+from swkeys.keywords.tables import KeySet, holds
 
 SIGNAL_NAMES = (
     # How often, and where.
@@ -36,8 +42,16 @@ SIGNAL_NAMES = (
     "commonness", "greatest_commonness", "head_commonness",
     "word_weight", "least_word_weight", "title_words",
     "word_prior", "phrase_prior",
-    # Its place in the graph.
+    # Its place in the document's graph.
     "pagerank", "contribution",
+    # What the dictionary says of it, and how it sits in a longer phrase.
+    "least_commonness", "general", "known_compound", "concreteness", "senses", "head_nouniness", "digits",
+    "title_kind", "starts_share", "run_length",
+    # Its record in the collection's other documents.
+    "collection_size", "other_documents", "other_share", "other_titles", "title_share", "title_lift",
+    "topicality", "repeat_lift", "whole_elsewhere", "ending_elsewhere", "named_elsewhere", "specificity",
+    # Its place in the collection's graph.
+    "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
 SIGNALS = np.dtype([(name, "f4") for name in SIGNAL_NAMES])
 
@@ -45,6 +59,7 @@ SIGNALS = np.dtype([(name, "f4") for name in SIGNAL_NAMES])
 RELATIONS = np.dtype([("overlaps", "u8"), ("inside", "u8"), ("linked", "u8")])
 
 _EARLY_TOKENS = 250
+_LONG_RUN = 8
 # General English stands in for this many documents, so that an empty or tiny index still gives a sane idf.
 _PRIOR_DOCUMENTS = 10
 # Rarer than this is all one, so that a huge index stays within what the model was trained on.
@@ -86,6 +101,7 @@ def describe(listed: Shortlist, counts: Counts) -> Described:
         batch.tokens,
         batch.bounds,
         batch.words,
+        batch.language.compounds,
         word_df,
         phrase_df,
         float(counts.documents()),
@@ -103,12 +119,13 @@ def _words_used(candidates: Array, tokens: Array, word_count: int) -> Array:
 
 
 @inner_step
-def _title_end(tokens: Array, start: int, stop: int) -> int:
-    """The first sentence is the title, or stands for it."""
-    end = start + 1
-    while end < min(stop, start + 30) and not tokens[end].opens:
+def _run_length(tokens: Array, start: Any, end: Any) -> int:
+    """Of the run of nouns and modifiers that holds a phrase."""
+    while adjoins(tokens, start) and end - start < _LONG_RUN:
+        start -= 1
+    while adjoins(tokens, end) and end - start < _LONG_RUN:
         end += 1
-    return end
+    return int(end - start)
 
 
 @kernel
@@ -125,7 +142,7 @@ def _add_usage(
     """The signals that come from how and where a candidate occurs."""
     for document in range(len(bounds) - 1):
         origin, stop = token_bounds[document], token_bounds[document + 1]
-        title_end, most = _title_end(tokens, origin, stop), np.float32(1)
+        most = np.float32(1)
         for index in range(occurrence_bounds[document], occurrence_bounds[document + 1]):
             occurrence = occurrences[index]
             if place_of_term[occurrence.term] < 0:
@@ -134,14 +151,15 @@ def _add_usage(
             start, end = np.int64(occurrence.start), np.int64(occurrence.end)
             first, head = tokens[start], tokens[head_of(tokens, words, start, end)]
             if row.frequency == 0:
-                row.first_position = start - origin
+                row.first_position, row.in_title = start - origin, first.part
+                row.run_length = _run_length(tokens, start, end)
             row.spread = (start - origin - row.first_position) / (stop - origin)
             row.frequency += 1
             most = max(most, row.frequency)
             ends_run = not adjoins(tokens, end)
             row.ends_share += ends_run
             row.whole_frequency += ends_run and not adjoins(tokens, start)
-            row.in_title = row.in_title > 0 or start < title_end
+            row.starts_share += not adjoins(tokens, start)
             row.early_frequency += start - origin < _EARLY_TOKENS
             row.nouniness += head.nouniness
             row.name_share += head.shape == CAPITAL or head.role == NAME
@@ -151,8 +169,6 @@ def _add_usage(
             row.in_headings += closes
             stops = closes or words[tokens[end].word].makeup == PUNCTUATION
             row.set_off += stops and (first.opens or words[tokens[start - 1].word].makeup == PUNCTUATION)
-            if end + 1 < stop and words[tokens[end].word].hash == ord("(") and tokens[end + 1].shape == UPPER:
-                row.defines_acronym = 1
         for place in range(bounds[document + 1] - bounds[document]):
             row = signals[bounds[document] + place]
             row.promise_rank, row.text_length = place, stop - origin
@@ -162,6 +178,7 @@ def _add_usage(
             )
             row.whole_share = row.whole_frequency / row.frequency
             row.ends_share /= row.frequency
+            row.starts_share /= row.frequency
             row.nouniness /= row.frequency
             row.name_share /= row.frequency
             row.acronym_share /= row.frequency
@@ -179,7 +196,7 @@ def _idf(df: float, documents: float, uses_per_word: float, text_length: int) ->
     )
 
 
-_USES_PER_WORD = 10 ** (np.maximum(np.arange(256), 25) / 10 - 9)
+USES_PER_WORD = 10 ** (np.maximum(np.arange(256), 25) / 10 - 9)
 
 
 @kernel
@@ -191,6 +208,7 @@ def _add_words(
     tokens: Array,
     token_bounds: Array,
     words: Array,
+    compounds: KeySet,
     word_df: Array,
     phrase_df: Array,
     documents: float,
@@ -201,14 +219,14 @@ def _add_words(
     for document in range(len(bounds) - 1):
         origin, stop = token_bounds[document], token_bounds[document + 1]
         first, size = bounds[document], bounds[document + 1] - bounds[document]
-        content = names = commonness = 0
+        content = names = commonness = title_kind = 0
         for at in range(origin, stop):
             word, is_content = words[tokens[at].word], tokens[at].role != OTHER
             uses[word.concept] += is_content
             content, commonness = content + is_content, commonness + is_content * word.zipf
             names += tokens[at].shape == CAPITAL
-        for at in range(origin, min(_title_end(tokens, origin, stop), stop)):
-            titled[words[tokens[at].word].concept] = document
+            if tokens[at].part:
+                titled[word.concept], title_kind = document, tokens[at].part
         for place in range(size):
             candidate = candidates[first + place]
             for at in range(candidate.example, candidate.example + candidate.length):
@@ -224,6 +242,7 @@ def _add_words(
             )
             start = np.int64(candidate.example)
             head = head_of(tokens, words, start, start + candidate.length)
+            row.least_commonness = 255
             row.least_idf = row.least_word_weight = row.shortest_word = fewest_uses = 1e9
             relation.inside = ~bit(place)
             for at in range(start, start + candidate.length):
@@ -231,7 +250,7 @@ def _add_words(
                     continue
                 word = words[tokens[at].word]
                 df = phrase_df[first + place] if len(phrase_df) else word_df[tokens[at].word]
-                idf = max(_idf(df, documents, _USES_PER_WORD[word.zipf], stop - origin), 0.01)
+                idf = max(_idf(df, documents, USES_PER_WORD[word.zipf], stop - origin), 0.01)
                 weight = uses[word.concept] * idf
                 row.words += 1
                 row.letters += word.length
@@ -239,6 +258,9 @@ def _add_words(
                 row.title_words += titled[word.concept] == document
                 row.idf += idf
                 row.commonness += word.zipf
+                row.least_commonness = min(row.least_commonness, word.zipf)
+                row.general += word.traits & (GENERAL | VAGUE) > 0
+                row.digits += word.makeup == NUMBER
                 row.word_weight += weight
                 row.least_idf, row.greatest_idf = min(row.least_idf, idf), max(row.greatest_idf, idf)
                 row.least_word_weight, row.shortest_word = (
@@ -251,12 +273,17 @@ def _add_words(
                 )
                 if at == head:
                     row.head_idf, row.head_commonness = idf, word.zipf
+                    row.concreteness, row.senses = word.concreteness, word.senses
+                    row.head_nouniness = word.usage >> 2 * NOUN & 3 if word.usage else 3
                 relation.overlaps |= holders[word.concept]
                 relation.inside &= holders[word.concept]
                 best_weight = max(best_weight, weight)
             row.tf_idf, row.linked = row.frequency * row.idf, candidate.linked
             row.compound_part = is_compound_part(candidate, tokens)
             row.cohesion = row.frequency / max(fewest_uses, row.frequency)
+            row.defines_acronym, row.title_kind = candidate.acronym > 0, title_kind
+            row.known_compound = candidate.length > 1 and holds(compounds, candidate.key)
+            row.general /= row.words
             row.idf /= row.words
             row.commonness /= row.words
             row.title_words /= row.words

@@ -1,0 +1,80 @@
+"""English words that play a special part in phrases. Nouns are listed in the singular."""
+
+# These can be part of a tag ("case study", "black friday"), but are never one alone.
+VAGUE_NOUNS = """
+monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow tonight
+january february march april june july august september october november december
+jan feb mar apr jun jul aug sep sept oct nov dec utc gmt est pm
+year month week day hour minute time moment period percent cent million billion thousand hundred dozen
+paper article section chapter figure table page appendix abstract introduction conclusion reference author
+proceeding volume edition result approach method example case fact thing part kind type sort lot bit
+number amount order term point issue question answer reason purpose respect addition matter detail aspect
+people person man place end side use need name right course change cause mean self inner sub novel
+work study problem set form level statement report source spokesman spokesperson spokeswoman official
+announcement couple start evening morning night afternoon photo stuff mine
+pack pair piece bunch plenty
+de da del der van von la le bin ben el ii iii iv vi vii viii ix
+theorem lemma proof corollary proposition definition equation note
+"""
+
+# Alone, these say little about any document, so they rank low unless the text insists on them.
+GENERAL_NOUNS = """
+ability absence account action activity advance advantage advice agenda aim alternative anybody
+application area argument assumption attempt attention authority availability background basic basis bedroom
+beginning behalf behavior behaviour benefit birthday bonus bottom box call capability capacity
+care category century challenge chance characteristic choice circumstance claim colleague combination comment
+comparison complaint component concept concern condition consequence consideration content context
+contribution convenience count country creation current dad date daughter deal decade decision default
+degree description desire development device difference difficulty direction disadvantage disappointment
+discussion doubt downside drawback ease edit effect effort element episode event everybody evidence excuse
+expectation experience explanation extent extra factor family fan father favorite favourite feature feedback
+feeling field finding focus folk friend front fun function functionality future gain generation
+goal goody granddaughter grandson group guess guy half hand hassle head help highlight home hope house
+household hubby husband idea impact implication importance impression improvement incident increase individual
+info information input insight instance instruction intention interest item job joy kid knowledge lack leader
+length lesson life limit limitation line link list location look loss love luck majority manner mark meaning
+measure member mention middle mind mistake mom mother move nature object observation
+occasion office opinion opportunity option organization outcome output overview parent participant
+past percentage perspective phase plan pleasure plus portion position possibility post potential
+practice presence preview principle priority pro procedure process product program progress project property
+proposal purchase quality quantity range rate reader reality recommendation record regard region relation
+relationship remark reply request requirement research resource response rest review role room round rule
+sake sample scale scenario scope season sense series session setting share shape sign sister situation size
+solution son space stage standard state status step story strategy structure style subject success suggestion
+summary support surprise system task team technique test text thank thanks theory thought tip ton tool top
+topic total touch trick trouble try understanding unit update usage user value variant variation variety
+version view visit wait way weekend wife wish wonder word world worth
+"""
+
+# Praise, blame and sales talk, which tell no term from another. With a capital they can start a name.
+OPINIONS = """
+adorable amazing annoying attractive awesome awful beautiful bestselling brilliant charming cheap chic classy
+comfortable comfy compatible convenient cool cute decent delicious delightful disappointing durable easy
+elegant excellent exciting exquisite extra fabulous fancy fantastic fashionable favorite favourite fine funny
+glad gorgeous great handy happy helpful high-quality horrible huge ideal impressive incredible lovely
+multifunctional neat newest nice outstanding pleasant popular practical premium pretty proper quick
+ridiculous sexy sleek stunning stupid sturdy stylish suitable super superb tasty terrible terrific trendy
+unique useless versatile weird wonderful worst
+um uh hmm yeah yep nope lol btw fyi asap pls plz thx gonna wanna gotta whats dont doesnt didnt isnt im ive
+"""
+
+# After a number, or joined to one, these make a quantity: "22 inch", "20pcs", "3-year-old".
+UNITS = """
+pc pcs piece pack pair set roll sheet count ct pk dozen bag box bottle
+mm cm m km in inch inches ft foot feet yard yd mile mph kph sq mg g gram kg lb lbs oz ounce pound ton
+ml l liter litre gal gallon qt quart cup tbsp tsp tablespoon teaspoon degree
+ms s sec second min mins minute h hr hrs hour day week month yr year old am pm st nd rd th
+kb mb gb tb kib mib gib byte hz khz mhz ghz v volt w watt kw mah rpm px x percent usd eur dollar star
+"""
+
+# A letter or number after one of these names a kind: "vitamin D", "type 2 diabetes".
+TAKE_LABELS = "vitamin hepatitis influenza type omega generation series cyclin apolipoprotein usb"
+
+# A capital letter before one of these names a kind: "T cell", "X chromosome".
+FOLLOW_LETTERS = "cell lymphocyte chromosome vitamin ray shirt protein neck"
+
+# With a name in the possessive, these make one term: "Parkinson's disease", "Moore's law".
+EPONYM_NOUNS = """
+disease syndrome palsy lymphoma sarcoma disorder law theorem lemma rule principle paradox algorithm method
+equation formula inequality conjecture constant criterion razor test day eve
+"""

@@ -1,0 +1,1 @@
+"""What is learned from a sample of a collection, with no labels: its boilerplate, topics and spellings."""

@@ -1,0 +1,98 @@
+"""Learns a profile from analysed documents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from swkeys.keywords.analysis.records import ALONE, IN_TITLE, Batch
+from swkeys.keywords.analysis.repeats import sentences_of
+from swkeys.keywords.choosing.tags import best_places
+from swkeys.keywords.compiled import Array
+from swkeys.keywords.corpus import Counts
+from swkeys.keywords.profile.boilerplate import boilerplate_sentences
+from swkeys.keywords.profile.graph import clustering_of, graph_of
+from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, Phrases, count_phrases
+from swkeys.keywords.profile.profile import Profile
+from swkeys.keywords.profile.spellings import Spellings, choose_spellings
+from swkeys.keywords.proposing.terms import Terms
+from swkeys.keywords.scoring.scorer import Scored
+from swkeys.keywords.stages import Stages
+
+_LEAST_COMMON_SHARE = 0.002
+_LEAST_SHARE_OF_TITLES = 0.25
+_USUALLY_NAMED = 0.8
+
+
+def learn_phrases(stages: Stages, batches: Sequence[Batch]) -> tuple[Profile, list[Terms]]:
+    """The part of a profile that scoring needs, and each batch's terms."""
+    sentences = list(map(sentences_of, batches))
+    boilerplate = boilerplate_sentences(sentences)
+    found = [stages.propose(*pair, boilerplate) for pair in zip(batches, sentences, strict=True)]
+    phrases, rows = count_phrases(found)
+    graph = graph_of(found, rows, phrases.uses)
+    phrases.uses["clustering"] = clustering_of(graph.links, graph.holders, graph.holder_bounds)
+    mean_length = sum(len(terms.batch.tokens) for terms in found) / len(graph.document_keys)
+    return Profile(boilerplate, phrases, graph, mean_length), found
+
+
+def learn(
+    stages: Stages, batches: Sequence[Batch], counts: Counts, previous: Spellings
+) -> tuple[Profile, list[Scored]]:
+    """Tags the sample to see which tags and spellings it has, and hands those scores back too."""
+    if not batches:
+        return Profile(spellings=previous), []
+    profile, found = learn_phrases(stages, batches)
+    scored = [stages.scorer.score(terms, counts, profile) for terms in found]
+    return learn_tags(stages, profile, found, scored, previous), scored
+
+
+def learn_tags(
+    stages: Stages, profile: Profile, found: Sequence[Terms], scored: Sequence[Scored], previous: Spellings
+) -> Profile:
+    """Adds what choosing needs: the common tags, and one spelling for each tag."""
+    places = [best_places(each, stages.options.top)[0] for each in scored]
+    _mark_common_tags(profile, scored, places, stages.min_weight)
+    tags = [
+        tag
+        for each, own in zip(scored, places, strict=True)
+        for tag in _spelled(each.batch, each.terms.take(own))
+    ]
+    definitions = [pair for terms in found for pair in _definitions(terms, profile.phrases)]
+    return replace(profile, spellings=choose_spellings(tags, definitions, previous))
+
+
+def _mark_common_tags(
+    profile: Profile, scored: Sequence[Scored], places: Sequence[Array], min_weight: float
+) -> None:
+    """A common tag is on many documents, and on a fair share of those that have it in their title."""
+    phrases = profile.phrases
+    tagged, in_title, both = np.zeros((3, len(phrases.keys) + 1))  # the last counts row -1
+    for each, own in zip(scored, places, strict=True):
+        rows, is_titled = phrases.rows_of(each.terms), each.terms["part"] == IN_TITLE
+        strong = own[each.weights[own] >= min_weight]
+        for tally, counted in ((tagged, strong), (in_title, is_titled), (both, strong[is_titled[strong]])):
+            np.add.at(tally, rows[counted], 1.0)
+    least = max(LEAST_COMMON_USES, _LEAST_COMMON_SHARE * profile.documents)
+    phrases.uses["is_common_tag"] = ((tagged >= least) & (both >= _LEAST_SHARE_OF_TITLES * in_title))[:-1]
+
+
+def _spelled(batch: Batch, terms: Array) -> list[str]:
+    """But for the owner's own terms, whose spelling is theirs to change."""
+    return batch.language.spell(batch, terms.compress(batch.tokens["role"][terms["example"]] != ALONE))
+
+
+def _definitions(found: Terms, phrases: Phrases) -> Iterator[tuple[str, str]]:
+    """Each acronym that a document defines, and its long form, unless it is also a word, as "ml" is."""
+    batch, defined = found.batch, found.terms.compress(found.terms["acronym"] > 0)
+    if not len(defined):
+        return
+    spellings, acronyms = batch.spellings(), defined["acronym"] - 1
+    as_terms = defined.copy()
+    as_terms["key"] = batch.words["key"][acronyms]
+    rows = phrases.rows_of(as_terms).tolist()
+    for acronym, row, long_form in zip(
+        acronyms.tolist(), rows, batch.language.spell(batch, defined), strict=True
+    ):
+        if row < 0 or phrases.uses[row]["named"] >= _USUALLY_NAMED * phrases.uses[row]["documents"]:
+            yield spellings[acronym], long_form

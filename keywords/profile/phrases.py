@@ -1,0 +1,111 @@
+"""How the documents of a sample use each phrase that two or more of them have."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from swkeys.keywords.analysis.records import BODY, LOWER, NUMBER, PUNCTUATION
+from swkeys.keywords.compiled import ONE, ZERO, Array, find_slot, inner_step, kernel, spread
+from swkeys.keywords.profile.boilerplate import COLON_AFTER, WORD_AFTER, WORD_BEFORE, boilerplate_contexts
+from swkeys.keywords.proposing.terms import Terms
+from swkeys.keywords.tables import hash_slots
+
+# All but the last three count documents.
+USE = np.dtype(
+    [
+        ("documents", "u2"),
+        ("titled", "u2"),  # has it in its title or lead
+        ("repeated", "u2"),
+        ("whole", "u2"),  # has it with no noun or modifier beside it
+        ("ending", "u2"),  # has it with no noun after it
+        ("named", "u2"),  # never writes it in lower case
+        ("boilerplate_context", "u4"),
+        ("clustering", "f4"),
+        ("is_common_tag", "u4"),
+    ]
+)
+LEAST_COMMON_USES = 3
+_MOST_BOILERPLATE_USES = 2
+
+
+class Phrases(NamedTuple):
+    keys: Array
+    uses: Array
+    slots: Array
+
+    @classmethod
+    def of(cls, keys: Array, uses: Array) -> "Phrases":
+        return cls(keys, uses, hash_slots(keys))
+
+    def rows_of(self, terms: Array) -> Array:
+        """Each term's row, or -1."""
+        return _rows(terms, self.keys, self.slots)
+
+
+def count_phrases(batches: Sequence[Terms]) -> tuple[Phrases, list[Array]]:
+    """Also gives the rows of each batch's terms."""
+    ordered = np.sort(np.concatenate([found.terms["key"] for found in batches]))
+    again = ordered[1:][ordered[1:] == ordered[:-1]]
+    keys = again[np.flatnonzero(np.r_[len(again) > 0, again[1:] != again[:-1]])]
+    phrases = Phrases.of(keys, np.zeros(len(keys), USE))
+    rows = [phrases.rows_of(found.terms) for found in batches]
+    known = [
+        _add(phrases.uses, found.terms, own, found.batch.tokens, found.batch.words)
+        for found, own in zip(batches, rows, strict=True)
+    ]
+    known_rows, contexts = map(np.concatenate, zip(*known, strict=True))
+    documents = len(np.unique(np.concatenate([found.batch.document_keys for found in batches])))
+    phrases.uses["boilerplate_context"] = boilerplate_contexts(
+        known_rows, contexts, phrases.uses["documents"], documents
+    )
+    return phrases, rows
+
+
+@kernel
+def _rows(terms: Array, keys: Array, slots: Array) -> Array:
+    rows = np.empty(len(terms), np.int32)
+    for index in range(len(terms)):
+        rows[index] = slots[find_slot(slots, len(slots), keys, terms[index].key)]
+    return rows
+
+
+@inner_step
+def _beside(tokens: Array, words: Array, at: Any, is_there: bool) -> tuple[Any, bool]:
+    word = words[tokens[at if is_there else 0].word]
+    key = ZERO if not is_there else ONE if word.makeup == NUMBER else word.hash
+    return key, is_there and word.makeup != PUNCTUATION
+
+
+@inner_step
+def context_of(term: Any, tokens: Array, words: Array) -> Any:
+    """A hash of the tokens on both sides of a term; 0 if its document uses it too often for boilerplate."""
+    if term.count > _MOST_BOILERPLATE_USES:
+        return np.uint32(0)
+    start, end = np.int64(term.example), np.int64(term.example) + term.length
+    before, is_word_before = _beside(tokens, words, start - 1, not tokens[start].opens)
+    after, is_word_after = _beside(tokens, words, end, end < len(tokens) and not tokens[end].opens)
+    kinds = WORD_BEFORE * is_word_before | WORD_AFTER * is_word_after | COLON_AFTER * (after == ord(":"))
+    return np.uint32(np.int64(spread(spread(before) + after)) << 4 | 8 | kinds)
+
+
+@inner_step
+def is_named(term: Any) -> bool:
+    return not term.head_shapes & 1 << LOWER
+
+
+@kernel
+def _add(uses: Array, terms: Array, rows: Array, tokens: Array, words: Array) -> tuple[Array, Array]:
+    known, contexts, count = np.empty(len(terms), np.int32), np.empty(len(terms), np.uint32), 0
+    for index, term in enumerate(terms):
+        if rows[index] >= 0:
+            use = uses[rows[index]]
+            use.documents += 1
+            use.titled += term.part != BODY
+            use.repeated += term.count > 1
+            use.whole += term.whole > 0
+            use.ending += term.ending > 0
+            use.named += is_named(term)
+            known[count], contexts[count] = rows[index], context_of(term, tokens, words)
+            count += 1
+    return known[:count], contexts[:count]

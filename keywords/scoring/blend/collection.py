@@ -1,0 +1,101 @@
+"""The signals that come from the collection's profile: a phrase's record elsewhere, and the graph."""
+
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.analysis.records import BODY
+from swkeys.keywords.compiled import Array, inner_step, kernel, position
+from swkeys.keywords.profile.graph import NEIGHBOURS, Graph, find_neighbours, links_of
+from swkeys.keywords.profile.phrases import is_named
+from swkeys.keywords.profile.profile import Profile
+from swkeys.keywords.scoring.blend.signals import USES_PER_WORD, Described
+
+_PRIOR_USES = 2  # a rate starts from this many documents at the usual rate
+
+
+def add_collection_signals(described: Described, profile: Profile) -> None:
+    if not len(profile.phrases.keys):
+        return
+    listed, uses = described.shortlist, profile.phrases.uses
+    found, keys = listed.found, listed.found.batch.document_keys
+    rows = listed.rows.take(listed.places)
+    _add_record(
+        described.signals,
+        listed.candidates,
+        listed.bounds,
+        rows,
+        keys,
+        uses,
+        profile.graph.document_keys,
+        profile.usual_rates,
+    )
+    links = links_of(found.terms, found.bounds, listed.rows, uses, profile.documents)
+    _add_neighbours(described.signals, listed.bounds, rows, keys, links, profile.graph)
+
+
+@inner_step
+def _lift(count: Any, others: Any, usual: float) -> float:
+    return float((max(count, 0) / usual + _PRIOR_USES) / (others + _PRIOR_USES))
+
+
+@kernel
+def _add_record(
+    signals: Array,
+    candidates: Array,
+    bounds: Array,
+    rows: Array,
+    keys: Array,
+    uses: Array,
+    sampled: Array,
+    usual: Array,
+) -> None:
+    """Of the other documents only, so that a sampled document is scored as any other is."""
+    for document in range(len(bounds) - 1):
+        own = np.int64(position(sampled, keys[document]) >= 0)
+        most_titled = np.float32(1)
+        for place in range(bounds[document], bounds[document + 1]):
+            row, term = signals[place], candidates[place]
+            row.collection_size, row.title_lift, row.repeat_lift = len(sampled) - own, 1, 1
+            row.whole_elsewhere = row.ending_elsewhere = row.named_elsewhere = 0.5
+            if rows[place] < 0:
+                continue
+            use = uses[rows[place]]
+            others = np.int64(use.documents) - own
+            titled = max(use.titled - own * (term.part != BODY), 0)
+            row.other_documents, row.other_share = others, others / (len(sampled) - own)
+            row.other_titles, row.title_share = titled, titled / (len(sampled) - own)
+            row.title_lift = _lift(titled, others, usual[0])
+            row.repeat_lift = _lift(use.repeated - own * (term.count > 1), others, usual[1])
+            row.whole_elsewhere = 0.5 * _lift(use.whole - own * (term.whole > 0), others, 0.5)
+            row.ending_elsewhere = 0.5 * _lift(use.ending - own * (term.ending > 0), others, 0.5)
+            row.named_elsewhere = 0.5 * _lift(use.named - own * is_named(term), others, 0.5)
+            expected = USES_PER_WORD[np.int64(row.least_commonness)] * usual[2]
+            row.specificity = others / (expected / (1 + expected) * len(sampled) + 1)
+            row.clustering = use.clustering
+            row.topicality = titled * row.title_lift
+            most_titled = max(most_titled, row.topicality)
+        for place in range(bounds[document], bounds[document + 1]):
+            signals[place].topicality /= most_titled
+
+
+@kernel
+def _add_neighbours(
+    signals: Array, bounds: Array, rows: Array, keys: Array, links: Array, graph: Graph
+) -> None:
+    likeness, place_of = np.zeros(len(graph.links), np.float32), np.zeros(len(graph.holder_bounds), np.uint8)
+    nearest, closeness = np.empty(NEIGHBOURS + 1, np.uint32), np.empty(NEIGHBOURS + 1, np.float32)
+    for document in range(len(bounds) - 1):
+        first, last = bounds[document], bounds[document + 1]
+        for place in range(first, last):
+            place_of[rows[place]] = place - first + 1  # row -1 is the spare last entry
+        for neighbour in nearest[
+            : find_neighbours(graph, keys[document], links[document], likeness, nearest, closeness)
+        ]:
+            for link in graph.links[neighbour]:
+                if link.weight > 0 and place_of[np.uint32(link.row)]:
+                    row = signals[first + place_of[np.uint32(link.row)] - 1]
+                    row.neighbours += 1
+                    row.neighbour_titles += link.in_title
+        for place in range(first, last):
+            place_of[rows[place]] = 0

@@ -1,0 +1,137 @@
+"""The first three stages of extraction under one set of options, which tagging and learning share."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from swkeys.keywords.analysis.records import Batch
+from swkeys.keywords.analysis.repeats import Sentences, mark_titles, sentences_of, without_repeats
+from swkeys.keywords.analysis.roles import allow_any_phrase, forget_links_and_names
+from swkeys.keywords.analysis.user_lists import UserLists
+from swkeys.keywords.compiled import Array
+from swkeys.keywords.corpus import Corpus
+from swkeys.keywords.languages.detection import detect_language
+from swkeys.keywords.languages.language import Language, TermWords
+from swkeys.keywords.languages.registry import language_of
+from swkeys.keywords.options import Options
+from swkeys.keywords.proposing.terms import Terms, find_terms
+from swkeys.keywords.reading import read
+from swkeys.keywords.scoring.registry import scorer_for
+from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError
+
+_BATCH_CHARACTERS = 500_000
+_NO_BOILERPLATE = np.zeros(0, np.uint64)
+
+
+class Prose(NamedTuple):
+    """A document that has been read."""
+
+    place: int
+    """Where it stood in the input."""
+    language: Language
+    text: str
+    """The title, a blank line, and the rest."""
+    title_length: int
+
+
+class Group(NamedTuple):
+    """Documents of one language that were analysed together, and where each stood in the input."""
+
+    places: list[int]
+    batch: Batch
+
+
+class Stages:
+    def __init__(self, options: Options) -> None:
+        self.options, self.scorer = options, scorer_for(options)
+        self.min_weight = self.scorer.default_min_weight if options.min_weight is None else options.min_weight
+        self._term_words = self.scorer.term_words
+        self._lists: dict[Language, UserLists] = {}
+
+    def read(self, documents: Iterable[Document | str], errors: dict[int, TextError]) -> Iterator[Prose]:
+        """Leaves out those that can't be tagged, and puts the reasons in `errors`."""
+        for place, document in enumerate(documents):
+            try:
+                yield self._read_one(place, document)
+            except TextError as error:
+                errors[place] = error
+
+    def _read_one(self, place: int, document: Document | str) -> Prose:
+        document = _checked(document)
+        _require_within_limit(len(document.text) + len(document.title))
+        body, title = read(document)
+        text = f"{title}\n\n{body}" if title else body
+        _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
+        chosen = self.options.language
+        language = language_of(detect_language(text) if chosen == "auto" else chosen)
+        if extra := language.missing_extra():
+            raise TextError(
+                f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
+            )
+        return Prose(place, language, text, len(title))
+
+    def analyse(self, documents: Iterable[Prose]) -> Iterator[Group]:
+        waiting: dict[Language, list[Prose]] = defaultdict(list)
+        sizes: dict[Language, int] = defaultdict(int)
+        for prose in documents:
+            waiting[prose.language].append(prose)
+            sizes[prose.language] += len(prose.text) + 100
+            if sizes[prose.language] >= _BATCH_CHARACTERS:
+                sizes[prose.language] = 0
+                yield self.analyse_together(waiting.pop(prose.language))
+        yield from map(self.analyse_together, waiting.values())
+
+    def analyse_together(self, documents: Sequence[Prose]) -> Group:
+        """They must be in one language."""
+        places, languages, texts, title_lengths = zip(*documents, strict=True)
+        batch = self._with_roles(languages[0], texts)
+        mark_titles(batch.tokens, batch.bounds, np.array(title_lengths))
+        return Group(list(places), self._lists_in(batch.language).apply(batch))
+
+    def propose(
+        self, batch: Batch, sentences: Sentences | None = None, boilerplate: Array = _NO_BOILERPLATE
+    ) -> Terms:
+        """The papers' methods get all of the text, as the papers define them."""
+        if self._term_words is TermWords.NOUN_PHRASES:
+            batch = without_repeats(batch, sentences or sentences_of(batch), boilerplate)
+        longest = 1 if self._term_words is TermWords.NOUNS else self.options.phrase_length
+        return find_terms(batch, longest, self._lists_in(batch.language).blocked)
+
+    def propose_for_query(self, language: Language, query: str) -> Terms:
+        batch = self._with_roles(language, [query])
+        allow_any_phrase(batch)
+        return self.propose(self._lists_in(language).apply(batch))
+
+    def count(self, batch: Batch, corpus: Corpus) -> None:
+        if self.scorer.needs_phrase_df or not batch.language.has_indexed_words:
+            corpus.add_terms(self.propose(batch))
+        else:
+            corpus.add_words(batch)
+
+    def _with_roles(self, language: Language, texts: Sequence[str]) -> Batch:
+        batch = language.analyse(texts, self._term_words)
+        if self._term_words is not TermWords.NOUN_PHRASES:
+            forget_links_and_names(batch)
+        return batch
+
+    def _lists_in(self, language: Language) -> UserLists:
+        if language not in self._lists:
+            self._lists[language] = UserLists(self.options, language, self._term_words)
+        return self._lists[language]
+
+
+def _checked(document: object) -> Document:
+    parts = document if isinstance(document, tuple) and len(document) == 2 else (document, "")
+    for part in parts:
+        if not isinstance(part, str):
+            raise TextError(f"It is {part!r:.40}, not text. Give a string, or a Document of strings.")
+    return Document(*parts)
+
+
+def _require_within_limit(size: int) -> None:
+    if size > MAX_CHARACTERS:
+        raise TextError(
+            f"The text has {size:,} characters or more; the limit is {MAX_CHARACTERS:,}. Split it."
+        )

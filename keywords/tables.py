@@ -1,0 +1,33 @@
+"""Hash tables over arrays of keys, for kernels to search with `find_slot`."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, find_slot, inner_step, kernel, spread, table_size
+
+
+@kernel
+def hash_slots(keys: Array) -> Array:
+    slots = np.full(table_size(2 * len(keys)), -1, np.int32)
+    for index, key in enumerate(keys):
+        slots[find_slot(slots, len(slots), keys, key)] = index
+    return slots
+
+
+class KeySet(NamedTuple):
+    """Keys that are stored spread, in 32 bits."""
+
+    keys: Array
+    slots: Array
+
+    @classmethod
+    def of(cls, keys: Array) -> "KeySet":
+        return cls(keys, hash_slots(keys))
+
+
+@inner_step
+def holds(known: KeySet, key: Any) -> bool:
+    return bool(
+        known.slots[find_slot(known.slots, len(known.slots), known.keys, np.uint32(spread(key)))] >= 0
+    )

@@ -1,0 +1,28 @@
+"""The labelled sets that each ranker learns from."""
+
+from training.labelled import Source
+
+SETS = {
+    "en": (
+        Source("semeval2010", "semeval2010"),
+        Source("inspec", "inspec"),
+        Source("kpcrowd", "news"),
+        Source("kdd", "kdd"),
+        Source("fao30", "fao30"),
+        Source("citeulike180", "citeulike180"),
+        Source("se-cooking", "questions"),
+        Source("se-crypto", "questions"),
+        Source("blog-18f", "blog"),
+        Source("pmc-author", "pmc-author"),
+        Source("krapivin-abstracts", "krapivin-abstracts"),
+        Source("products", "products", is_model_labelled=True),
+        Source("reviews", "reviews", is_model_labelled=True),
+    ),
+    "ja": (Source("web-ja", "web", "ja"),),
+    "european": (
+        Source("wikinews-fr", "news", "fr"),
+        Source("termith-fr", "abstracts", "fr"),
+        Source("wicc-es", "wicc-es", "es"),
+        Source("dhd-de", "dhd-de", "de"),
+    ),
+}
