@@ -18,13 +18,12 @@ from swkeys.cluster.connection import Cluster
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting
 from swkeys.search.request import SearchRequest
 from swkeys.search.searcher import Searcher
-from swkeys.search.words import telling_words
+from swkeys.search.text.words import telling_words
 
 ANALYSERS = ("english", "standard")
-_OFF = Boosting(query_tags=0, top_tags=0, top_words=0)
+_OFF = Boosting(query_tags=0, top_words=0)
 APPROACHES = {
     "the query's tags": [replace(_OFF, query_tags=strength) for strength in (0.25, 0.5, 1, 2)],
-    "top hits' tags": [replace(_OFF, top_tags=strength) for strength in (0.5, 1, 2, 4)],
     "words of top hits' tags": [
         replace(_OFF, top_words=strength, hits=hits) for strength in (1, 1.4, 2) for hits in (5, 8)
     ],

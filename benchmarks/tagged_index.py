@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from opensearchpy import OpenSearch
 from opensearchpy.helpers import bulk
 
 from swkeys.cluster.connection import Cluster
@@ -16,7 +17,9 @@ def create_tagged(
     settings = {"number_of_shards": shards, "number_of_replicas": 0}
     mappings = {"dynamic": False, "properties": {"title": text, "text": text}}
     cluster.request("PUT", f"/{name}", {"settings": settings, "mappings": mappings})
-    bulk(cluster.client, ({"_index": name, "_id": d["id"], "_source": d} for d in documents))
+    bulk(
+        OpenSearch(cluster.settings.url), ({"_index": name, "_id": d["id"], "_source": d} for d in documents)
+    )
     cluster.request("POST", f"/{name}/_refresh")
     set_up(cluster, revised(name, None, {}, fields=("title", "text")))
     Backfill(cluster, name, processes=2).run()

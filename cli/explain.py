@@ -48,7 +48,7 @@ def command(paths: tuple[Path, ...], wanted: str | None, chosen: dict[str, Any],
     if output_format == "json":
         print_json({"id": entry.id, **asdict(explanation)})
     elif output_format == "svg":
-        from swkeys.search.drawing import graph_svg
+        from swkeys.search.graph.drawing import graph_svg
 
         click.echo(graph_svg(explanation).encode())
     else:

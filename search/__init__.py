@@ -1,1 +1,1 @@
-"""Facet and boosted queries, the JSON API and the web page."""
+"""Searches with facets and keyword boosting. `web` serves them, and `graph` draws their pictures."""

@@ -16,12 +16,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from swkeys.cluster.connection import Denied, NotFound, Unavailable
 from swkeys.errors import SwkeysError
-from swkeys.search.api import api_routes
 from swkeys.search.documents import Documents
 from swkeys.search.errors import InvalidRequest, Missing
-from swkeys.search.pages import page, page_routes
 from swkeys.search.request import LONGEST_QUERY, SearchRequest
 from swkeys.search.searcher import Searcher
+from swkeys.search.web.api import api_routes
+from swkeys.search.web.pages import page, page_routes
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
@@ -58,7 +58,7 @@ def create_app(searcher: Searcher, allowed_hosts: Collection[str] = ()) -> FastA
     documents = Documents(searcher)
     app.include_router(page_routes(searcher, documents))
     app.include_router(api_routes(searcher, documents))
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static", follow_symlink=True))
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "web" / "static", follow_symlink=True))
     for kind in (SwkeysError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, partial(_report, searcher))
     app.add_middleware(_Guard, hosts={host.lower() for host in (*LOOPBACK, *allowed_hosts)})
@@ -77,7 +77,7 @@ def _report(searcher: Searcher, request: Request, error: Exception) -> Response:
     indices: list[str] = []
     if status != 503:
         with suppress(SwkeysError):
-            indices = searcher.catalog.names()
+            indices = searcher.indices.names()
     given = request.query_params
     index = "" if isinstance(error, Missing) and given.get("index") not in indices else given.get("index", "")
     kept = SearchRequest(index=index, q=given.get("q", "")[:LONGEST_QUERY])

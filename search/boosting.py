@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from swkeys.cluster.tags import feature_key, read_tags
-from swkeys.search.catalog import SearchIndex
+from swkeys.search.indices import SearchIndex
 from swkeys.search.matching import Json, in_text
-from swkeys.search.words import UNSPACED, telling_words
+from swkeys.search.text.words import UNSPACED, telling_words
 
 _MOST_QUERY_TAGS = 100
 _FEWEST_WORDS, _WORDS_ADDED_PER_WORD = 8, 3
@@ -23,8 +23,6 @@ class Boosting:
 
     query_tags: float = 0.25
     """For documents tagged with a word or phrase of the query."""
-    top_tags: float = 0.0
-    """For documents that share tags with the top hits. Beside `top_words` it adds too little for its time."""
     top_words: float = 1.4
     """For documents whose text has the words of the top hits' tags."""
     hits: int = 8
@@ -33,10 +31,6 @@ class Boosting:
     """The most words that they add. A short query gets fewer, which is both better and quicker."""
     window: int = 50
     """How many of each shard's best matches are reordered."""
-
-    @property
-    def expands(self) -> bool:
-        return bool(self.top_tags or self.top_words)
 
 
 DEFAULT_BOOSTING = Boosting()
@@ -52,15 +46,13 @@ def boost_clauses(index: SearchIndex, query: str, top_hits: Sequence[Json], boos
     """Optional clauses, scaled so that they count the same for long and short queries."""
     length = max(1, len(telling_words(query)))
     best_score = (top_hits[0]["_score"] if top_hits else 0) or _USUAL_SCORE_OF_A_WORD * length
-    of_tags, of_words = _votes(index, top_hits, best_score)
+    of_words = _votes(index, top_hits, best_score)
 
     boosts: dict[str, float] = defaultdict(float)
     if boosting.query_tags:
         for tag in index.extractor.query_terms(query)[:_MOST_QUERY_TAGS]:
             boosts[tag] += boosting.query_tags * min(1, len(telling_words(tag)) / length)
     words = min(boosting.words, max(_FEWEST_WORDS, _WORDS_ADDED_PER_WORD * length))
-    for tag, share in _shares(of_tags, words // 3):
-        boosts[tag] += boosting.top_tags * share
     clauses = [tag_clause(index, tag, boost * best_score) for tag, boost in boosts.items() if boost]
 
     if boosting.top_words:
@@ -71,23 +63,19 @@ def boost_clauses(index: SearchIndex, query: str, top_hits: Sequence[Json], boos
     return clauses
 
 
-def _votes(
-    index: SearchIndex, top_hits: Sequence[Json], best_score: float
-) -> tuple[dict[str, float], dict[str, float]]:
-    """How strongly the top hits speak for each of their tags, and for each word of those."""
-    of_tags: dict[str, float] = defaultdict(float)
+def _votes(index: SearchIndex, top_hits: Sequence[Json], best_score: float) -> dict[str, float]:
+    """How strongly the top hits speak for each word of their tags."""
     of_words: dict[str, float] = defaultdict(float)
     for rank, hit in enumerate(top_hits, 1):
         trust = (hit["_score"] / best_score) ** 2 / rank**0.5
         # Square roots, so that a word of several hits beats the favourite of one.
         in_hit: dict[str, float] = defaultdict(float)
         for tag, weight in read_tags(hit.get("_source", {}), index.setup):
-            of_tags[tag] += trust * weight**0.5
             for word in telling_words(tag):
                 in_hit[word] += weight**0.5
         for word, weight in in_hit.items():
             of_words[word] += trust * weight**0.5
-    return of_tags, of_words
+    return of_words
 
 
 def _shares(votes: Mapping[str, float], most: int) -> list[tuple[str, float]]:

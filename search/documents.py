@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from swkeys.cluster.connection import Cluster
@@ -9,33 +10,39 @@ from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.reading.queries import all_of
 from swkeys.keywords.types import Explanation, TextError
 from swkeys.search.boosting import tag_clause
-from swkeys.search.catalog import SearchIndex
 from swkeys.search.errors import Missing
-from swkeys.search.highlight import Highlighter
 from swkeys.search.hits import shown_hit, text_of
+from swkeys.search.indices import SearchIndex
 from swkeys.search.matching import Json
 from swkeys.search.request import DocumentRequest
 from swkeys.search.results import DocumentView, Hit
 from swkeys.search.searcher import Searcher
+from swkeys.search.text.highlight import Highlighter
 
 if TYPE_CHECKING:
-    from swkeys.keywords.corpus import Corpus
+    from swkeys.keywords.corpus import AskedCounts, Corpus
 
 LONGEST_TEXT = 100_000
 _RELATED, _KEYWORDS_FOR_RELATED = 6, 50
 
 
 class _Frequencies(ClusterFrequencies):
+    """An index's frequencies, with the counts kept from one document's page to the next."""
+
     def __init__(self, cluster: Cluster, index: SearchIndex) -> None:
+        from swkeys.keywords.corpus import AskedCounts, Corpus  # it loads numba
+
         super().__init__(cluster, index.setup)
-        self._index = index
+        self._extractor = index.extractor
+        self._decoded = lru_cache(maxsize=1)(Corpus.of_saved_phrases)
+        self._counts = lru_cache(maxsize=1)(lambda edition: AskedCounts(self))
+
+    def counts(self) -> "AskedCounts":
+        self.documents()  # This starts a new edition if one is due.
+        return self._counts(self.edition)
 
     def sample(self) -> "Corpus":
-        from swkeys.keywords.corpus import Corpus  # it loads numba
-
-        return Corpus.of_saved_phrases(
-            self.of_phrases(lambda texts: self._index.extractor.count(texts).saved_phrases())
-        )
+        return self._decoded(self.of_phrases(lambda texts: self._extractor.count(texts).saved_phrases()))
 
 
 class Documents:
@@ -45,7 +52,7 @@ class Documents:
         self._explaining = threading.Lock()
 
     def view(self, request: DocumentRequest) -> DocumentView:
-        index = self._searcher.catalog.get(request.index)
+        index = self._searcher.indices.get(request.index)
         # A search, not a GET: it respects an alias's filter, and needs no routing value.
         body = {"query": _only(request.id, request.source), "size": 1, "_source": index.shown_fields}
         if not (found := self._searcher.ask(index, body)["hits"]["hits"]):
@@ -79,7 +86,7 @@ class Documents:
             self._frequencies[setup.name] = setup.digest(), frequencies
         # One at a time, which bounds the memory that huge documents can take.
         with self._explaining:
-            return index.extractor.explain(text_of(hit, setup), frequencies)
+            return index.extractor.explain(text_of(hit, setup), frequencies.counts())
 
     def _related(self, index: SearchIndex, document: Hit) -> Sequence[Json]:
         """By the dot product of the two documents' keyword weights."""

@@ -6,11 +6,11 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from swkeys.cluster.reading.queries import all_of
-from swkeys.search.catalog import SearchIndex
+from swkeys.search.indices import SearchIndex
 from swkeys.search.matching import Json, alternatives, chosen_values, matching_query
 from swkeys.search.request import SearchRequest
 from swkeys.search.results import Facet, FacetValue
-from swkeys.search.words import UNSPACED
+from swkeys.search.text.words import UNSPACED
 
 # Judging a keyword costs a look-up in every segment, so only this many of the commonest are judged.
 _CANDIDATES = 300

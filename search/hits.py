@@ -7,8 +7,8 @@ from typing import Any
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of, read_tags, texts_at
 from swkeys.keywords.types import Document
-from swkeys.search.highlight import Highlighter
 from swkeys.search.results import Hit, Tag
+from swkeys.search.text.highlight import Highlighter
 
 _LONGEST_TITLE, _TITLE_FROM_TEXT, _LONGEST_VALUE, _MOST_VALUES = 300, 80, 2000, 50
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from swkeys.search.catalog import SearchIndex
 from swkeys.search.errors import InvalidRequest
+from swkeys.search.indices import SearchIndex
 from swkeys.search.request import SearchRequest
-from swkeys.search.words import SPACED_WORD, japanese_phrases, spaced_part, telling_part
+from swkeys.search.text.words import SPACED_WORD, japanese_phrases, spaced_part, telling_part
 
 Json = dict[str, Any]
 _PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")

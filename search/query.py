@@ -7,9 +7,9 @@ from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import DEFAULT_TARGET, Setup
 from swkeys.keywords.options import Options
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting, boost_clauses, tag_clause
-from swkeys.search.catalog import SearchIndex
 from swkeys.search.errors import InvalidRequest
 from swkeys.search.facets import Facets
+from swkeys.search.indices import SearchIndex
 from swkeys.search.matching import Json, alternatives, matching_query
 from swkeys.search.request import SearchRequest
 
@@ -74,7 +74,7 @@ def hits_body(
 
 def top_hits_body(index: SearchIndex, request: SearchRequest, boosting: Boosting) -> Json | None:
     """The quick search whose hits expand the real one, if that is to be expanded."""
-    if not (_boosts_words(request) and boosting.expands):
+    if not (_boosts_words(request) and boosting.top_words):
         return None
     return _matching(index, request) | {
         "size": boosting.hits,

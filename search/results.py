@@ -15,7 +15,7 @@ class Tag:
 
 
 @dataclass(frozen=True)
-class Span:
+class Fragment:
     """A piece of plain text, never markup. `match` says whether to highlight it."""
 
     text: str
@@ -31,7 +31,7 @@ class Hit:
     score: float
     title: str
     keywords: list[Tag]
-    snippet: list[Span]
+    snippet: list[Fragment]
     fields: dict[str, list[str]]
 
 

@@ -13,15 +13,15 @@ import msgspec
 from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
 from swkeys.cluster.reading.queries import WHOLE
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting
-from swkeys.search.catalog import Catalog, Recent, SearchIndex
 from swkeys.search.errors import InvalidRequest
 from swkeys.search.facets import Facets
-from swkeys.search.highlight import Highlighter
 from swkeys.search.hits import shown_hit
+from swkeys.search.indices import Recent, SearchIndex, ServedIndices
 from swkeys.search.matching import Json
 from swkeys.search.query import counts_body, hits_body, top_hits_body, whole_body
 from swkeys.search.request import SearchRequest, SuggestRequest
 from swkeys.search.results import Coverage, Facet, FacetValue, Results
+from swkeys.search.text.highlight import Highlighter
 
 _MOST_AT_ONCE = 20
 
@@ -32,7 +32,7 @@ class Searcher:
     def __init__(
         self, cluster: Cluster, indices: Sequence[str] = (), boosting: Boosting = DEFAULT_BOOSTING
     ) -> None:
-        self.cluster, self.catalog, self._boosting = cluster, Catalog(cluster, indices), boosting
+        self.cluster, self.indices, self._boosting = cluster, ServedIndices(cluster, indices), boosting
         self._coverage = Recent(2)
         self._counters = ThreadPoolExecutor(_MOST_AT_ONCE)
 
@@ -42,7 +42,7 @@ class Searcher:
         Counting needs no scores, and the cluster caches it for the next page. Ranking needs no counts,
         so it can skip most matches.
         """
-        index = self.catalog.get(request.index)
+        index = self.indices.get(request.index)
         counting = self._counters.submit(self._count, index, request)
         found = self.ask(index, self._hits_body(index, request))["hits"]["hits"] if request.size else []
         highlighter = Highlighter.of(request, index.options.language)
@@ -52,18 +52,18 @@ class Searcher:
 
     def query_body(self, request: SearchRequest) -> Json:
         """The whole search as one body. To expand the query, this first asks the cluster for its top hits."""
-        index = self.catalog.get(request.index)
+        index = self.indices.get(request.index)
         return whole_body(counts_body(index, request), self._hits_body(index, request))
 
     def suggest(self, request: SuggestRequest) -> list[FacetValue]:
-        keywords_only = replace(self.catalog.get(request.index), facet_fields={})
+        keywords_only = replace(self.indices.get(request.index), facet_fields={})
         _, [keywords] = self._count(keywords_only, SearchRequest(within=request.q, values=request.size))
         return keywords.values
 
     def coverage(self, name: str = "") -> Coverage:
         def count() -> Coverage:
             try:
-                index = self.catalog.get(name)
+                index = self.indices.get(name)
                 tagged = {"tagged": {"filter": index.setup.is_tagged}}
                 reply = self.ask(index, {"size": 0, "track_total_hits": True, "aggs": tagged})
             except ClusterError as error:  # One deleted or closed index must not hide the others.

@@ -1,5 +1,6 @@
 """Small indices for the search tests."""
 
+from opensearchpy import OpenSearch
 from opensearchpy.helpers import bulk
 
 from swkeys.cluster.tags import stored_form
@@ -83,7 +84,7 @@ def create(cluster, name, documents, *, shards=1, mapping=MAPPING, fields=("titl
 
 def add(cluster, name, documents):
     actions = [{"_index": name, "_id": key, "_source": source} for key, source in documents.items()]
-    bulk(cluster.client, actions, refresh=True)
+    bulk(OpenSearch(cluster.settings.url), actions, refresh=True)
 
 
 def ids(results):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swkeys.keywords.types import ExplainedKeyword, Explanation, Node, Statistics
-from swkeys.search.drawing import graph_svg
+from swkeys.search.graph.drawing import graph_svg
 
 
 def explanation(graph, terms, keywords=(), bridge=None):
@@ -57,5 +57,5 @@ def test_a_large_graph_keeps_its_keywords_and_bridges():
 
 def test_drawing_needs_neither_the_web_stack_nor_the_cluster_client():
     heavy = "{'fastapi', 'jinja2', 'pydantic', 'opensearchpy'}"
-    check = f"import sys, swkeys.search.drawing; print({heavy} & sys.modules.keys())"
+    check = f"import sys, swkeys.search.graph.drawing; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"

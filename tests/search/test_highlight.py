@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swkeys.search.highlight import Highlighter
 from swkeys.search.request import SearchRequest
+from swkeys.search.text.highlight import Highlighter
 
 
 def highlighter(q, **more):
@@ -23,11 +23,13 @@ def highlighter(q, **more):
     ],
 )
 def test_words_are_marked_in_any_inflection(query, text, expected):
-    assert [span.text for span in highlighter(query).spans(text) if span.match] == expected
+    assert [span.text for span in highlighter(query).fragments(text) if span.match] == expected
 
 
 def test_a_chosen_keyword_is_marked_as_a_phrase():
-    spans = highlighter("", keyword=["home battery", "c++"]).spans("A battery, home batteries, C++ and C.")
+    spans = highlighter("", keyword=["home battery", "c++"]).fragments(
+        "A battery, home batteries, C++ and C."
+    )
     assert [span.text for span in spans if span.match] == ["home batteries", "C++"]
 
 
@@ -45,5 +47,5 @@ LETTERS = st.text("abs İß.+電の\n", max_size=40) | st.text(max_size=40)
 
 @given(query=LETTERS, text=LETTERS, partial=st.booleans())
 def test_marking_never_changes_the_text(query, text, partial):
-    spans = highlighter(query, keyword=[query], partial=partial).spans(text)
+    spans = highlighter(query, keyword=[query], partial=partial).fragments(text)
     assert "".join(span.text for span in spans) == text

@@ -76,7 +76,7 @@ class Recent:
         return answer
 
 
-class Catalog:
+class ServedIndices:
     """Every index that is set up, or only `names`. A name may be an alias of an index that is set up."""
 
     def __init__(self, cluster: Cluster, names: Sequence[str] = ()) -> None:

@@ -45,6 +45,6 @@ def api_routes(searcher: Searcher, documents: Documents) -> APIRouter:
     @routes.get("/indices")
     def indices() -> list[Coverage]:
         """The indices that can be searched, and how much of each is tagged."""
-        return [searcher.coverage(name) for name in searcher.catalog.names()]
+        return [searcher.coverage(name) for name in searcher.indices.names()]
 
     return routes

@@ -7,8 +7,8 @@ from html import escape
 from unicodedata import east_asian_width
 
 from swkeys.keywords.types import Explanation, Node
-from swkeys.search.layout import Point, place
-from swkeys.search.outline import Outline, outline_of
+from swkeys.search.graph.layout import Point, place
+from swkeys.search.graph.outline import Outline, outline_of
 
 WIDTH = 960
 _LONGEST_LABEL = 30

@@ -11,8 +11,8 @@ from os.path import commonprefix
 import Stemmer
 
 from swkeys.search.request import SearchRequest
-from swkeys.search.results import Span
-from swkeys.search.words import SPACED_WORD, UNSPACED, japanese_phrases, telling_part
+from swkeys.search.results import Fragment
+from swkeys.search.text.words import SPACED_WORD, UNSPACED, japanese_phrases, telling_part
 
 _SNIPPET, _JAPANESE_SNIPPET = 230, 110
 _SEARCHED_FOR_SNIPPET = 200_000
@@ -46,10 +46,10 @@ class Highlighter:
         unfinished = words[-1] if request.partial and words and request.q.endswith(words[-1]) else ""
         return cls([*words, *japanese_phrases(request.q), *request.keyword], language, unfinished)
 
-    def spans(self, text: str) -> list[Span]:
-        return _spans(text, self._matches(text, len(text)), 0, len(text))
+    def fragments(self, text: str) -> list[Fragment]:
+        return _fragments(text, self._matches(text, len(text)), 0, len(text))
 
-    def snippet(self, text: str) -> list[Span]:
+    def snippet(self, text: str) -> list[Fragment]:
         """The passage with the most different terms, or else the beginning."""
         text = text[:_SEARCHED_FOR_SNIPPET]
         length = _JAPANESE_SNIPPET if UNSPACED.search(text, 0, 40) else _SNIPPET
@@ -58,8 +58,11 @@ class Highlighter:
         end = start + length
         if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
             end = space
-        spans = [Span(_SPACES.sub(" ", span.text), span.match) for span in _spans(text, matches, start, end)]
-        return [Span("… ")] * (start > 0) + spans + [Span(" …")] * (end < len(text))
+        spans = [
+            Fragment(_SPACES.sub(" ", span.text), span.match)
+            for span in _fragments(text, matches, start, end)
+        ]
+        return [Fragment("… ")] * (start > 0) + spans + [Fragment(" …")] * (end < len(text))
 
     def _matches(self, text: str, most_of_each: int) -> list[Match]:
         lower = _lower(text)
@@ -108,7 +111,7 @@ def _passage_start(text: str, first_match: int, lead: int) -> int:
     return first_match - lead
 
 
-def _spans(text: str, matches: list[Match], start: int, end: int) -> list[Span]:
+def _fragments(text: str, matches: list[Match], start: int, end: int) -> list[Fragment]:
     """`text[start:end]` in pieces. Matches that touch, or have one space between them, become one."""
     runs: list[list[int]] = []
     for first, last, _ in matches:
@@ -118,5 +121,5 @@ def _spans(text: str, matches: list[Match], start: int, end: int) -> list[Span]:
             else:
                 runs.append([first, min(last, end)])
     cuts = [start, *(cut for run in runs for cut in run), end]
-    pieces = (Span(text[cuts[i] : cuts[i + 1]], i % 2 == 1) for i in range(len(cuts) - 1))
+    pieces = (Fragment(text[cuts[i] : cuts[i + 1]], i % 2 == 1) for i in range(len(cuts) - 1))
     return [piece for piece in pieces if piece.text]

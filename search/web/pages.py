@@ -9,11 +9,11 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
 from swkeys.search.documents import Documents
-from swkeys.search.drawing import graph_svg
-from swkeys.search.highlight import Highlighter
-from swkeys.search.links import Links
+from swkeys.search.graph.drawing import graph_svg
 from swkeys.search.request import DocumentRequest, SearchRequest
 from swkeys.search.searcher import Searcher
+from swkeys.search.text.highlight import Highlighter
+from swkeys.search.web.links import Links
 
 _KANA = re.compile("[ぁ-ヺ]")
 
@@ -28,7 +28,7 @@ def _with_code(description: str) -> Markup:
 
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("swkeys.search"),
+    loader=jinja2.PackageLoader("swkeys.search.web"),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -48,20 +48,20 @@ def page_routes(searcher: Searcher, documents: Documents) -> APIRouter:
 
     @routes.api_route("/", methods=["GET", "HEAD"])
     def search(request: Annotated[SearchRequest, Query()]) -> HTMLResponse:
-        index = searcher.catalog.get(request.index)
+        index = searcher.indices.get(request.index)
         request = request.model_copy(update={"index": index.setup.name})
         return page(
             "search",
             request,
             results=searcher.search(request),
             coverage=searcher.coverage(index.setup.name),
-            indices=searcher.catalog.names(),
+            indices=searcher.indices.names(),
             highlighter=Highlighter.of(request, index.options.language),
         )
 
     @routes.get("/document")
     def document(request: Annotated[DocumentRequest, Query()]) -> HTMLResponse:
-        index = searcher.catalog.get(request.index)
+        index = searcher.indices.get(request.index)
         view = documents.view(request)
         tags = {tag.text for tag in view.document.keywords}
         return page(
@@ -69,9 +69,9 @@ def page_routes(searcher: Searcher, documents: Documents) -> APIRouter:
             SearchRequest(index=index.setup.name),
             view=view,
             tags=tags,
-            text=Highlighter(tags, index.options.language).spans(view.text),
+            text=Highlighter(tags, index.options.language).fragments(view.text),
             graph=Markup(graph_svg(view.explanation)) if view.explanation else "",
-            indices=searcher.catalog.names(),
+            indices=searcher.indices.names(),
         )
 
     @routes.get("/api")

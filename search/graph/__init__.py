@@ -1,0 +1,1 @@
+"""Graphs as pictures. Nothing here needs the web stack or a cluster."""

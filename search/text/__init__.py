@@ -1,0 +1,1 @@
+"""The text of queries and results. Nothing here talks to a cluster."""
