@@ -1,27 +1,19 @@
-"""How kernels are compiled and cached, and the small integer helpers they share.
-
-numba's own disk cache falls short twice: it keeps a stale kernel when a function it calls changes in another
-file, and it can't be read from a read-only install. The locator here mends both.
-"""
+"""How kernels are compiled and cached, and the small integer helpers they share."""
 
 import functools
-import hashlib
-import os
-import re
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-# numba's type stubs lack the options and internals used here.
+from swkeys.keywords.kernel_cache import KernelLocator, compiling_notice
+
+# numba's type stubs lack the options used here.
 numba: Any = import_module("numba")
-caching: Any = import_module("numba.core.caching")
-runtime: Any = import_module("numba.core.runtime").rtsys
-trailing_zeros: Any = import_module("numba.cpython.unsafe.numbers").trailing_zeros
+events: Any = import_module("numba.core.event")
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,100 +21,40 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 ONE = np.uint64(1)
 ZERO = np.uint64(0)
 
-_PACKAGE = Path(__file__).parent
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_IMPORT = re.compile(r"^from swkeys\.keywords\.([\w.]+) import", re.MULTILINE)
+_KERNELS: set[Callable[..., Any]] = set()
+
+
+class _Announcer(events.Listener):  # type: ignore[misc]
+    """Explains the wait, when the first kernel turns out not to be cached."""
+
+    def on_start(self, event: Any) -> None:
+        if getattr(event.data["dispatcher"], "py_func", None) in _KERNELS:
+            _announce()
+
+    def on_end(self, event: Any) -> None:
+        pass
 
 
 @functools.cache
-def _source_stamp(path: Path) -> str:
-    source = path.read_text("utf-8")
-    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
-    return hashlib.sha256("".join([source, *map(_source_stamp, imported)]).encode()).hexdigest()
+def _announce() -> None:
+    print(compiling_notice(), file=sys.stderr, flush=True)
 
 
-def _writable(folder: Path) -> bool:
-    return os.access(next(path for path in (folder, *folder.parents) if os.path.exists(path)), os.W_OK)  # noqa: PTH110
-
-
-@functools.cache
-def _cache_folders() -> list[Path]:
-    """Where compiled kernels may be, best first. They end at the first that is writable, if any is."""
-    install = hashlib.sha256(bytes(_PACKAGE)).hexdigest()[:12]
-    chosen = os.environ.get("NUMBA_CACHE_DIR")
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    folders = [Path(chosen, "swkeys", install)] if chosen else []
-    folders += [_PACKAGE / "__pycache__", Path(home, "swkeys", "kernels", install)]
-    for count, folder in enumerate(folders, 1):
-        if _writable(folder):
-            return folders[:count]
-    return folders
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    if _writable(_cache_folders()[-1]):
-        note = "once for this install"
-    else:
-        note = "with nowhere to keep them; set NUMBA_CACHE_DIR to a writable folder"
-    print(f"swkeys: compiling its kernels (up to a minute), {note}.", file=sys.stderr, flush=True)
-
-
-class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        source = Path(function.__code__.co_filename)
-
-        class Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
-            @classmethod
-            def from_function(cls, py_func: Any, py_file: str) -> "Locator":
-                return cls(py_func, py_file)
-
-            def get_cache_path(self) -> str:
-                return str(folder)
-
-            def get_source_stamp(self) -> str:
-                return _source_stamp(source)
-
-        class Stored(caching.CompileResultCacheImpl):  # type: ignore[misc]
-            _locator_classes = (Locator,)
-
-            def reduce(self, compiled: Any) -> tuple[Any, ...]:
-                # Loading a callee's environment imports its module, and an empty one is never read.
-                *kept, environments = super().reduce(compiled)
-                return (*kept, tuple(each for each in environments if each.consts))
-
-        self._impl_class = Stored
-        super().__init__(function)
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # numba would first import all that compiling can need, scipy too. Running needs only its runtime.
-        runtime.initialize(target_context)
-        return self._load_overload(sig, target_context)
-
-
-class _KernelCache(caching.NullCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        for folder in _cache_folders():
-            if _writable(folder) or os.access(folder, os.R_OK):
-                loaded = _FolderCache(self._function, folder).load_overload(sig, target_context)
-                if loaded is not None:
-                    return loaded
-        _announce_compiling()
-        return None
-
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        if _writable(folder := _cache_folders()[-1]):
-            _FolderCache(self._function, folder).save_overload(sig, cres)
+events.register("numba:compile", _Announcer())
 
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk, and lets other threads run."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    dispatcher._cache = _KernelCache(function)
-    return cast(Function, dispatcher)
+    _KERNELS.add(function)
+    # The setting is put back, since the program may have numba code of its own.
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{KernelLocator.__module__}.{KernelLocator.__name__}"
+    try:
+        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
 
 
 def step(function: Function) -> Function:
@@ -193,6 +125,16 @@ def bit(index: Any) -> Any:
     return ONE << np.uint64(index)
 
 
+def _count_trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], import_module("llvmlite.ir").IntType(1)(0))
+
+    return bits(bits), generate
+
+
+_trailing_zeros = import_module("numba.extending").intrinsic(_count_trailing_zeros)
+
+
 @inner_step
 def lowest_bit(bits: Any) -> Any:
-    return np.int64(trailing_zeros(bits))
+    return np.int64(_trailing_zeros(bits))

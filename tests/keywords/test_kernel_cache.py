@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from swkeys.keywords import compiled
+from swkeys.keywords import kernel_cache
 from swkeys.keywords.warmup import warm_up
 
 KERNEL = """
@@ -32,14 +32,26 @@ def test_a_kernel_is_compiled_once_and_announced(tmp_path):
 
 
 def test_a_change_in_an_imported_module_counts(tmp_path, monkeypatch):
-    monkeypatch.setattr(compiled, "_PACKAGE", tmp_path)
+    monkeypatch.setattr(kernel_cache, "_PACKAGE", tmp_path)
     (tmp_path / "caller.py").write_text("from swkeys.keywords.callee import step\n")
     stamps = set()
     for body in ("step = 1", "step = 2"):
         (tmp_path / "callee.py").write_text(body)
-        compiled._source_stamp.cache_clear()
-        stamps.add(compiled._source_stamp(tmp_path / "caller.py"))
+        kernel_cache._source_and_imports.cache_clear()
+        stamps.add(kernel_cache.source_stamp.__wrapped__(tmp_path / "caller.py"))
     assert len(stamps) == 2
+
+
+def test_an_install_with_no_writable_folder_uses_the_kernels_it_came_with():
+    warm_up()
+    job = (
+        "import os; os.access = lambda *_: False; from swkeys.keywords.warmup import warm_up; warm_up();"
+        "from swkeys.keywords.kernel_cache import cache_folder; print(cache_folder())"
+    )
+    done = subprocess.run([sys.executable, "-c", job], capture_output=True, text=True, check=True)
+    assert done.stderr == ""
+    assert "swkeys-kernels-" in done.stdout
+    assert not Path(done.stdout.strip()).exists()
 
 
 EVERYTHING = """
@@ -75,9 +87,9 @@ def test_warming_up_leaves_nothing_to_compile():
     assert done.stdout == "[]\n", done.stderr
 
 
-def test_loading_kernels_imports_nothing_that_only_compiling_needs():
+def test_warming_up_loads_no_parser_and_no_graph_library():
     warm_up()
     job = "import sys; from swkeys.keywords.warmup import warm_up; warm_up(); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", job], text=True).split()
     assert "numba" in imported
-    assert not {"numba.np.arraymath", "scipy.linalg", "networkx"} & {*imported}
+    assert not {"selectolax", "pyromark", "networkx"} & {*imported}

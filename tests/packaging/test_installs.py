@@ -12,7 +12,7 @@ import pytest
 from uv import find_uv_bin
 
 from swkeys.cli.local.process import Process
-from swkeys.keywords.compiled import _cache_folders
+from swkeys.keywords.kernel_cache import cache_folder
 from swkeys.keywords.warmup import warm_up
 from tests.support.commands import environment
 from tests.support.prose import article
@@ -80,7 +80,7 @@ def test_an_install_tags_and_searches_beside_a_users_own_modules(
     # Kernels are keyed on their source, so these spare the install a minute of compiling.
     warm_up()
     [keywords] = venv.glob("lib/*/site-packages/swkeys/keywords")
-    shutil.copytree(_cache_folders()[-1], keywords / "__pycache__", ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copytree(cache_folder(), keywords / "__pycache__", ignore=shutil.ignore_patterns("*.pyc"))
     project.mkdir()
     for folder in FOLDERS:
         (project / f"{folder}.py").write_text(f"raise SystemExit('imported the user\\'s {folder}.py')")
