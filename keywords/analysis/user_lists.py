@@ -23,7 +23,7 @@ from swkeys.keywords.analysis.records import (
 from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, table_size
 from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.options import Options
-from swkeys.keywords.reading.cleaning import clean
+from swkeys.keywords.reading import clean
 
 _RULE = np.dtype([("key", "u8"), ("length", "u4"), ("needs_capital", "u1"), ("tag", "i4")], align=True)
 _NO_TAG = -1

@@ -1,8 +1,33 @@
 """The first stage: a document as it was saved, to its title and prose."""
 
-from swkeys.keywords.reading.cleaning import clean
+from swkeys.keywords.reading.characters import plain_characters, plain_lines
+from swkeys.keywords.reading.formats import LAYOUTS, MARKUP, TITLE_FORMATS, read_formats
 from swkeys.keywords.types import Document
 
 
 def read(document: Document) -> Document:
-    return Document(clean(document.text), clean(document.title))
+    """The title and prose of a document in any format. Paragraphs are parted by a blank line.
+
+    A title found in the text, such as a mail's subject, stands in where none was given.
+    """
+    found: list[str] = []
+    text = read_formats(plain_lines(document.text), MARKUP, found)
+    text = read_formats(plain_characters(text), LAYOUTS, found)
+    title = document.title and _read_title(document.title)
+    for other in map(_read_title, found):
+        if not title:
+            title = other
+        elif other.casefold() not in title.casefold():
+            text = f"{other}\n\n{text}"
+    return Document(text, title)
+
+
+def clean(phrase: str) -> str:
+    """A query or a list's entry, in the characters that `read` gives. It has no format."""
+    return plain_characters(plain_lines(phrase))
+
+
+def _read_title(title: str) -> str:
+    found: list[str] = []
+    text = read_formats(plain_lines(title), TITLE_FORMATS, found)
+    return plain_characters("\n\n".join([*found, text])).strip()

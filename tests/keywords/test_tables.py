@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.corpus import _Tally
 from swkeys.keywords.languages.registry import language_of
-from swkeys.keywords.reading.cleaning import clean
+from swkeys.keywords.reading import clean
 
 
 @pytest.mark.parametrize("distinct", [1, 4000, 4999, 5000, 5001, 17_000])

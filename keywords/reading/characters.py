@@ -1,0 +1,41 @@
+"""One way to write each character and line end, however the text was saved."""
+
+import html
+import re
+from collections.abc import Iterator
+from unicodedata import normalize
+
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ENTITY = re.compile(r"&#?\w{1,31};")
+
+# NFKC would turn the trade marks into letters of the word before them.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠]")
+# Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
+_PIECE_LENGTH = 1000
+_PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}[^\s。]{{0,300}}", re.DOTALL)
+
+
+def plain_lines(text: str) -> str:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
+    return text.removeprefix("\ufeff")
+
+
+def plain_characters(text: str) -> str:
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text if text.isascii() else "".join(_normalised_parts(text))
+
+
+def _normalised_parts(text: str) -> Iterator[str]:
+    """Only the lines with more than ASCII need work, and bytes are the quickest way to find them."""
+    marked, done = text.encode("ascii", "replace") + b"\n", 0
+    while (at := marked.find(b"?", done)) >= 0:
+        start, end = marked.rfind(b"\n", 0, at) + 1, marked.find(b"\n", at)
+        yield text[done:start]
+        line, done = _INVISIBLE.sub("", text[start:end]), end
+        for piece in _PIECE.findall(line) if len(line) > _PIECE_LENGTH else (line,):
+            yield normalize("NFKC", piece)
+    yield text[done:]

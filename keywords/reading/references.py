@@ -1,0 +1,36 @@
+"""A paper's list of references, whose names and journals are not its topic."""
+
+import re
+
+from swkeys.keywords.types import Document
+
+_REFERENCES = re.compile(
+    r"\n(?![a-z])[ \t#=*\d.]{0,8}+"
+    r"(?:References?|REFERENCES?|Bibliograph(?:y|ie)|BIBLIOGRAPHY|(?:Works|Literature) [Cc]ited|Sources"
+    r"|Références|Referencias|Referências|Literatur(?:verzeichnis)?|参考文献)[ \t:=*]{0,8}(?=\n)"
+)
+_NUMBERED_REFERENCE = re.compile(
+    r"\n(?![a-zA-Z])[ \t]{0,8}+\[?\d{1,3}[\].] +(?:[A-Z]\. ?[A-Z]|[A-Z][\w'-]{1,30},? [A-Z]{1,2}[.,])[^\n]*"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
+_LONGEST_REFERENCE = 700
+
+
+def read(text: str) -> Document:
+    """A reference list runs from its heading for as long as years keep coming."""
+    if "19" not in text and "20" not in text:
+        return Document(text)
+    kept, resume = [], 0
+    for heading in _REFERENCES.finditer(text):
+        if heading.start() < resume:
+            continue
+        end, years = heading.end(), 0
+        while year := _YEAR.search(text, end, end + _LONGEST_REFERENCE):
+            end, years = year.end(), years + 1
+        if years > 1:
+            kept.append(text[resume : heading.start()])
+            resume = line_end if (line_end := text.find("\n", end, end + _LONGEST_REFERENCE)) >= 0 else end
+            if line_end < 0 and len(text) - end < _LONGEST_REFERENCE:
+                resume = len(text)
+    prose = _NUMBERED_REFERENCE.sub("\n", "\n".join([*kept, text[resume:]]))
+    return Document(prose if prose and not prose.isspace() else text)

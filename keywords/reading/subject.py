@@ -1,0 +1,11 @@
+"""A mail's subject, without the marks of replies and forwards."""
+
+import re
+
+from swkeys.keywords.types import Document
+
+_PREFIXES = re.compile(r"\A(?:\s*+(?:(?:re|fwd?|aw|wg|sv|tr) ?:|\[(?:ext|external)\]))++", re.IGNORECASE)
+
+
+def read(text: str) -> Document:
+    return Document(_PREFIXES.sub("", text))
