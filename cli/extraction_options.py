@@ -23,7 +23,7 @@ def read_text(path: Path) -> str:
         raise SwkeysError(f"Can't read {path}: {error.strerror}. Check the path and its rights.") from None
 
 
-def _entries(values: Iterable[str]) -> tuple[str, ...]:
+def read_entries(values: Iterable[str]) -> tuple[str, ...]:
     """Each value is an entry, or `@FILE` with one entry a line."""
     lines = [
         read_text(Path(value[1:])).splitlines() if value.startswith("@") else [value] for value in values
@@ -33,7 +33,7 @@ def _entries(values: Iterable[str]) -> tuple[str, ...]:
 
 def _synonyms(values: Iterable[str]) -> dict[str, str]:
     tags: dict[str, str] = {}
-    for entry in _entries(values):
+    for entry in read_entries(values):
         variants, _, tag = entry.partition("=>")
         if not variants.strip() or not tag.strip():
             raise SwkeysError(f"The synonym {entry!r} needs the form 'variant, other variant => tag'.")
@@ -52,9 +52,9 @@ _SCALARS: dict[str, tuple[Any, str]] = {
     "links": (click.Choice(LINKS, case_sensitive=False), "Papers' methods: how pairs are scored."),
 }
 _LISTS: dict[str, tuple[str, Callable[[Iterable[str]], Any], str]] = {
-    "blocked": ("--block", _entries, "A phrase that is never a tag."),
-    "stop_words": ("--stop-word", _entries, "A word that is never part of a tag."),
-    "protected": ("--protect", _entries, "A term kept whole, as you spell it."),
+    "blocked": ("--block", read_entries, "A phrase that is never a tag."),
+    "stop_words": ("--stop-word", read_entries, "A word that is never part of a tag."),
+    "protected": ("--protect", read_entries, "A term kept whole, as you spell it."),
     "synonyms": ("--synonym", _synonyms, "'variant, other variant => tag'."),
 }
 

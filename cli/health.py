@@ -26,8 +26,10 @@ def command(cluster: "Cluster", broker: str, local: bool, output_format: str) ->
     from swkeys.tasks.services import check_services
 
     problems = check_services(create_app(broker), cluster)
-    if not problems:
-        state = State(cluster)
+    state, well = State(cluster), "The cluster, the broker and a worker are up."
+    if not problems and not state.exists():  # workers have nowhere to show themselves
+        well = "The cluster and the broker are up. Nothing is set up yet."
+    elif not problems:
         if not any(beat.host == socket.gethostname() or not local for beat in living_workers(state)):
             problems = [f"No worker is running{' on this host' if local else ''}. Start swkeys worker."]
         elif (lease := poller_lease(state)) and lease.problem:
@@ -35,6 +37,6 @@ def command(cluster: "Cluster", broker: str, local: bool, output_format: str) ->
     if output_format == "json":
         print_json({"healthy": not problems, "problems": problems})
     else:
-        for line in problems or ["The cluster, the broker and a worker are up."]:
+        for line in problems or [well]:
             echo(line)
     sys.exit(1 if problems else 0)

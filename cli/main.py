@@ -17,6 +17,8 @@ COMMANDS = (
     "worker",
     "backfill",
     "reindex",
+    "lists",
+    "retag",
     "status",
     "retry",
     "health",

@@ -11,6 +11,13 @@ from swkeys.cli.setup_options import setup_options
 
 if TYPE_CHECKING:
     from swkeys.cluster.connection import Cluster
+    from swkeys.ingest.setup import Plan
+
+
+def announce(planned: "Plan", *, err: bool = False) -> None:
+    if planned.tagged:
+        share = f"about {planned.rewrites:,}" if planned.rewrites else "few or none"
+        echo(f"This change rewrites {share} of the {planned.tagged:,} tagged documents.", err=err)
 
 
 @click.command("setup", short_help="Check an index and have the workers follow it.")
@@ -25,22 +32,24 @@ def command(
     """Check INDEX (an index, alias, pattern or data stream), add our mapping and store its settings.
 
     From then on, workers tag its new and changed documents. Run it again to change a setting: the others
-    are kept, and the workers retag what the change affects.
+    are kept, lists are added to, and the workers retag the documents whose tags change.
     """
     import msgspec
 
     from swkeys.cluster.setups import Setup
     from swkeys.cluster.state import State
     from swkeys.ingest.preview import preview
-    from swkeys.ingest.setup import check, revised, set_up
+    from swkeys.ingest.setup import carry_out, plan, revised
 
-    setup = revised(index, State(cluster).get(Setup, index), chosen, **given)
+    planned = plan(cluster, revised(index, State(cluster).get(Setup, index), chosen, **given))
+    setup = planned.setup
+    announce(planned, err=dry_run or output_format == "json")
     if dry_run:
-        for note in check(cluster, setup)[1]:
+        for note in planned.notes:
             echo(f"Note: {note}", err=True)
-        print_samples(preview(cluster, setup, index, None, 10), output_format)
+        print_samples(preview(cluster, setup, index, None, 10, planned.unsaved), output_format)
         return
-    report = set_up(cluster, setup)
+    report = carry_out(cluster, planned)
     if output_format == "json":
         print_json(msgspec.to_builtins(report))
         return
@@ -50,7 +59,7 @@ def command(
     for note in report.notes:
         echo(f"Note: {note}")
     echo("A running `swkeys worker` tags new and changed documents from now on.")
-    if report.retagging:
-        echo("The settings changed, so it also retags the documents that have tags.")
+    if planned.tagged:
+        echo(f"It also retags the others, slowly. To do that at full speed: swkeys backfill '{index}'")
     if report.untagged:
         echo(f"Untagged documents already there: {report.untagged:,}. To tag them: swkeys backfill '{index}'")

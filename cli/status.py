@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from swkeys.ingest.status import IndexStatus, Status
 
 _EXIT_STATUS = {"ok": 0, "warning": 1, "critical": 2}
+_STRAYS_SHOWN = 5
 
 
 @click.command("status", short_help="Show lag, coverage and failures.")
@@ -53,6 +54,13 @@ def _row(entry: "IndexStatus") -> tuple[object, ...]:
     return entry.index, entry.documents, entry.tagged, coverage, entry.failed, entry.pending_changes, lag
 
 
+def _duration(seconds: int) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length} {unit}"
+    return f"{seconds} s"
+
+
 def _print(status: "Status") -> None:
     if not status.indices and not status.reasons:
         echo("No index is followed. Run: swkeys setup INDEX --field FIELD")
@@ -62,13 +70,20 @@ def _print(status: "Status") -> None:
     for entry in status.indices:
         for sweep in entry.sweeps:
             of = "" if sweep.documents is None else f" of {sweep.documents:,}"
-            paused = " (inline, or paused)" if sweep.paused else ""
-            echo(f"{entry.index}: {sweep.purpose}, {sweep.read:,}{of} documents read{paused}")
+            paused = " (paused, blocked or inline)" if sweep.paused else ""
+            counts = f"{sweep.read:,}{of} documents read, {sweep.rewritten:,} written"
+            echo(f"{entry.index}: {sweep.purpose}, {counts}{paused}")
         untagged = entry.documents - entry.tagged - entry.failed - entry.pending_changes
         if untagged > 0 and not (entry.sweeps or entry.problem):
             echo(f"{entry.index}: {untagged:,} documents show no tags. To tag them: swkeys backfill")
         for failure in entry.failures:
             echo(f"{entry.index}/{failure.id}: {failure.reason}")
+    for profile in status.profiles:
+        source = f"{profile.sampled:,} of {profile.documents:,} documents"
+        echo(f"{profile.setup}: profile learned {_duration(profile.age_seconds)} ago, from {source}")
+    if strays := status.not_set_up:
+        more = f" and {len(strays) - _STRAYS_SHOWN:,} more" if len(strays) > _STRAYS_SHOWN else ""
+        echo(f"Tagged, but not set up: {', '.join(strays[:_STRAYS_SHOWN])}{more}")
     for reason in status.reasons:
         echo(reason)
     echo(f"Status: {status.health}. Workers: {status.workers}.")

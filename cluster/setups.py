@@ -1,10 +1,13 @@
 """What `swkeys setup` stores for an index, alias, pattern or data stream."""
 
+import functools
 import hashlib
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.reading.indices import resolve
 from swkeys.cluster.state import Record, State
@@ -12,7 +15,24 @@ from swkeys.errors import SwkeysError
 from swkeys.keywords.options import Options
 
 DEFAULT_TARGET = "swkeys"
+FACET_ALIAS = "facet"
 Versioning = Literal["auto", "internal", "external"]
+Inputs = dict[str, str]
+"""The keys of the blobs that an extractor is made from: `options`, and `profile` if there is one."""
+
+
+class ProfileRecord(msgspec.Struct, kw_only=True):
+    """Where a setup's profile is stored, and what it was learned from."""
+
+    key: str
+    learned_at: float
+    sampled: int
+    documents: int
+    """In the setup's indices at the time."""
+    changes: int
+    """The operations that those had had."""
+    basis: str
+    """A digest of the settings and the model that it was learned with."""
 
 
 class Setup(Record, kw_only=True, tag="setup"):
@@ -26,18 +46,47 @@ class Setup(Record, kw_only=True, tag="setup"):
     """Fields that the search page may show besides `fields`."""
     facets: tuple[str, ...] = ()
     extraction: dict[str, Any] = msgspec.field(default_factory=dict)
+    """The options. With their lists they can be large, so they are stored as the blob `stored_options`."""
+    stored_options: str | None = None
+    earlier_options: tuple[str, ...] = ()
+    """The keys of former options, newest first. Documents that a change did not touch still name theirs."""
+    profile: ProfileRecord | None = None
+    has_guessed_mapping: bool = False
+    """Whether dynamic mapping chose the types of our fields in any of its indices."""
+    retag_rate: float | None = None
+    """Most documents a second for retagging. None adapts to the cluster's speed."""
+    retag_paused: bool = False
+
+    def on_load(self, state: State) -> None:
+        if self.stored_options:
+            self.extraction = _stored_options(state.cluster, self.stored_options)
+
+    def to_store(self, state: State) -> "Setup":
+        return replace(self, extraction={}, stored_options=blobs.store(state, self.options_bytes()))
+
+    def options_bytes(self) -> bytes:
+        return msgspec.json.encode(self.extraction, order="sorted")
 
     @property
     def options(self) -> Options:
-        return Options.from_dict(self.extraction)
+        return options_from(self.options_bytes())
+
+    def inputs(self) -> Inputs:
+        inputs = {"options": blobs.key_of(self.options_bytes())}
+        return inputs | ({"profile": self.profile.key} if self.profile else {})
+
+    def blob_keys(self) -> set[str]:
+        return {*self.inputs().values(), *self.earlier_options}
 
     @property
     def terms_field(self) -> str:
-        return f"{self.target}.terms"
+        """The keyword field to facet and filter on."""
+        return f"{self.target}.{FACET_ALIAS if self.has_guessed_mapping else 'terms'}"
 
     @property
-    def weights_field(self) -> str:
-        return f"{self.target}.weights"
+    def tag_fields(self) -> list[str]:
+        """The parts of `_source` that hold the tags and their weights, in any format."""
+        return [f"{self.target}.{name}" for name in ("terms", "term_weights", "weights")]
 
     @property
     def is_tagged(self) -> dict[str, Any]:
@@ -45,9 +94,29 @@ class Setup(Record, kw_only=True, tag="setup"):
         return {"exists": {"field": f"{self.target}.fingerprint"}}
 
     def digest(self) -> str:
-        """Changes exactly when tags may change, so not with `display` or `facets`."""
-        described = msgspec.json.encode([self.options.digest(), self.fields, self.title_field])
-        return hashlib.blake2b(described, digest_size=8).hexdigest()
+        """Changes whenever tags may change, so not with `display` or `facets`."""
+        return digest_of(self.inputs(), self.fields, self.title_field)
+
+
+def digest_of(*parts: object) -> str:
+    """Of these and of the model that this release ships."""
+    described = msgspec.json.encode([_model_digest(), *parts], order="sorted")
+    return hashlib.blake2b(described, digest_size=8).hexdigest()
+
+
+@functools.cache
+def _model_digest() -> str:
+    return Options().digest()
+
+
+@functools.lru_cache(maxsize=64)
+def options_from(stored: bytes) -> Options:
+    return Options.from_dict(msgspec.json.decode(stored))
+
+
+@functools.lru_cache(maxsize=1024)
+def _stored_options(cluster: Cluster, key: str) -> dict[str, Any]:
+    return msgspec.json.decode(blobs.load(State(cluster), key), type=dict[str, Any])
 
 
 def list_setups(cluster: Cluster) -> list[Setup]:

@@ -3,19 +3,22 @@
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from swkeys import mappings
-from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable
 from swkeys.cluster.connection.retries import with_brief_retries
 from swkeys.cluster.reading.queries import all_of, search
 from swkeys.cluster.writing.bulk import Outcome, action, bulk
 from swkeys.errors import SwkeysError
 
-FORMAT = 1
+FORMAT = 2
 _ATTEMPTS = 30
+_REPLICAS = "index.auto_expand_replicas"
 MOST_LISTED = 10_000
 
 
@@ -23,6 +26,17 @@ class Record(msgspec.Struct, kw_only=True, tag_field="kind"):
     """A stored document. Each subclass has a `tag`, stored as its `kind`."""
 
     format: int = FORMAT
+
+    def on_load(self, state: "State") -> None:
+        """Fills in what is stored apart from the record."""
+
+    def to_store(self, state: "State") -> "Record":
+        """Stores any large part elsewhere, and returns the rest."""
+        return self
+
+
+class NoStateIndex(NotFound):
+    """Only `setup` and `reindex` create it, so that a worker never gets in the way of a restore."""
 
 
 R = TypeVar("R", bound=Record)
@@ -36,18 +50,60 @@ def _id(record_type: type[Record], key: str) -> str:
     return f"{_kind(record_type)}:{key}"
 
 
+def _version(seq_no: int, primary_term: int) -> dict[str, int]:
+    return {"if_seq_no": seq_no, "if_primary_term": primary_term}
+
+
+@dataclass
+class Seen(Generic[R]):
+    """A record as it was read. It spares an update its own read."""
+
+    record: R | None
+    version: dict[str, int]
+    """The condition for a write that must find it unchanged. Empty if there is no record."""
+
+
 class State:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
         self.name = cluster.settings.state_index
+
+    def exists(self) -> bool:
+        return with_brief_retries(lambda: self._ask_for(["any"])) is not None
+
+    def create(self) -> None:
+        if self.exists():
+            return
+        body = mappings.load("state")
+        # Where replicas must be spread evenly over zones, the cluster may refuse the first.
+        for replicas in (body["settings"][_REPLICAS], "0-all"):
+            body["settings"][_REPLICAS] = replicas
+            try:
+                self.cluster.client.indices.create(index=self.name, body=body)
+                return
+            except ClusterError as error:
+                if error.kind == "resource_already_exists_exception":
+                    return
+                if error.status != 400 or replicas == "0-all":
+                    raise
 
     def get(self, record_type: type[R], key: str) -> R | None:
         return self.get_many(record_type, [key])[0]
 
     def get_many(self, record_type: type[R], keys: Sequence[str]) -> list[R | None]:
         """The latest of each, refreshed or not."""
-        found = self._fetch([_id(record_type, key) for key in keys])
-        return [self._decoded(record_type, hit) if hit else None for hit in found]
+        return [seen.record for seen in self.read(*((record_type, key) for key in keys))]
+
+    def read(self, *wanted: tuple[type[Record], str]) -> list[Seen[Any]]:
+        """Records of any kinds, in one request."""
+        ids = [_id(*one) for one in wanted]
+        hits = (with_brief_retries(lambda: self._ask_for(ids)) if ids else None) or [{}] * len(ids)
+        return [
+            Seen(self._decoded(record_type, hit), _version(hit["_seq_no"], hit["_primary_term"]))
+            if hit.get("found")
+            else Seen(None, {})
+            for (record_type, _), hit in zip(wanted, hits, strict=True)
+        ]
 
     def find(self, record_type: type[R], *queries: Mapping[str, Any], limit: int = MOST_LISTED) -> list[R]:
         hits = self._search(record_type, queries, size=limit)["hits"]
@@ -67,57 +123,94 @@ class State:
     def count(self, record_type: type[Record], *queries: Mapping[str, Any]) -> int:
         return int(self._search(record_type, queries, size=0, track_total_hits=True)["total"]["value"])
 
+    def values(self, record_type: type[Record], field: str) -> set[str]:
+        """The distinct values of an indexed field."""
+        hits = self._search(record_type, (), size=MOST_LISTED, collapse={"field": field}, _source=False)[
+            "hits"
+        ]
+        return {hit["fields"][field][0] for hit in hits}
+
     def update(
-        self, record_type: type[R], key: str, change: Callable[[R | None], R | None], *, refresh: bool = False
+        self,
+        record_type: type[R],
+        key: str,
+        change: Callable[[R | None], R | None],
+        *,
+        refresh: bool = False,
+        seen: Seen[R] | None = None,
     ) -> R | None:
         """Stores what `change` makes of the latest record, and returns it. None leaves the record alone.
 
-        `change` runs again whenever someone else wrote first.
+        `change` runs again whenever someone else wrote first. `seen` must have been read just now.
         """
-        name = _id(record_type, key)
+        return self.update_many(
+            record_type, {key: change}, refresh=refresh, seen={key: seen} if seen else None
+        )[key]
+
+    def update_many(
+        self,
+        record_type: type[R],
+        changes: Mapping[str, Callable[[R | None], R | None]],
+        *,
+        refresh: bool = False,
+        seen: Mapping[str, Seen[R]] | None = None,
+    ) -> dict[str, R | None]:
+        """As `update`, for many records in two requests."""
+        results: dict[str, R | None] = {}
+        waiting = list(changes)
         for attempt in range(_ATTEMPTS):
-            [hit] = self._fetch([name])
-            if (changed := change(self._decoded(record_type, hit) if hit else None)) is None:
-                return None
-            verb, details = "create", {"_id": name}
-            if hit:
-                verb = "index"
-                details |= {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-            [outcome] = self._write([action(verb, details, msgspec.json.encode(changed))], refresh)
-            if outcome.status != 409:
-                return changed
+            if attempt or not seen:
+                seen = dict(zip(waiting, self.read(*((record_type, key) for key in waiting)), strict=True))
+            actions = {}
+            for key in waiting:
+                results[key] = changed = changes[key](seen[key].record)
+                if changed:
+                    verb = "index" if seen[key].version else "create"
+                    details = {"_id": _id(record_type, key), **seen[key].version}
+                    actions[key] = action(verb, details, self._encoded(changed))
+            outcomes = self._write(list(actions.values()), refresh)
+            if not (
+                waiting := [key for key, got in zip(actions, outcomes, strict=True) if got.status == 409]
+            ):
+                return results
             time.sleep(random.uniform(0, 0.005 * attempt))
-        raise Unavailable(f"Too many workers are changing {name} at once. Try again shortly.")
+        raise Unavailable(f"Too many workers are changing {waiting[0]} at once. Try again shortly.")
 
     def put(self, records: Mapping[str, Record], *, refresh: bool = True) -> None:
         actions = [
-            action("index", {"_id": _id(type(record), key)}, msgspec.json.encode(record))
+            action("index", {"_id": _id(type(record), key)}, self._encoded(record))
             for key, record in records.items()
         ]
         self._write(actions, refresh)
 
     def delete(self, record_type: type[Record], keys: Iterable[str]) -> None:
-        self._write([action("delete", {"_id": _id(record_type, key)}) for key in keys], refresh=True)
+        with suppress(NoStateIndex):
+            self._write([action("delete", {"_id": _id(record_type, key)}) for key in keys], refresh=True)
 
     def delete_found(self, record_type: type[Record], *queries: Mapping[str, Any]) -> None:
-        self.cluster.send("POST", path_of(self.name, "_refresh"), ignore=(404,))
+        self.cluster.client.indices.refresh(index=self.name, ignore_unavailable=True)
         while hits := self._search(record_type, queries, size=MOST_LISTED, _source=False)["hits"]:
             self._write([action("delete", {"_id": hit["_id"]}) for hit in hits], refresh=True)
 
+    def _encoded(self, record: Record) -> bytes:
+        return msgspec.json.encode(record.to_store(self))
+
     def _decoded(self, record_type: type[R], hit: Mapping[str, Any]) -> R:
+        """Every field that format 2 added has a default, so a record of format 1 opens as it is."""
         if hit["_source"].get("format", FORMAT) > FORMAT:
             raise SwkeysError(f"A newer swkeys wrote the state in {self.name}. Upgrade this one.")
-        return msgspec.convert(hit["_source"], record_type)
+        record = msgspec.convert(hit["_source"] | {"format": FORMAT}, record_type)
+        record.on_load(self)
+        return record
 
-    def _fetch(self, ids: Sequence[str]) -> list[dict[str, Any] | None]:
-        return with_brief_retries(lambda: self._fetch_once(ids)) if ids else []
-
-    def _fetch_once(self, ids: Sequence[str]) -> list[dict[str, Any] | None]:
-        hits = self.cluster.request("POST", path_of(self.name, "_mget"), {"ids": ids})["docs"]
+    def _ask_for(self, ids: Sequence[str]) -> list[dict[str, Any]] | None:
+        """None if there is no state index."""
+        hits: list[dict[str, Any]] = self.cluster.client.mget(index=self.name, body={"ids": ids})["docs"]
         for error in (hit["error"] for hit in hits if "error" in hit):
-            if error["type"] != "index_not_found_exception":
-                raise Unavailable(f"Can't read {self.name}: {error['reason']}. Check that index.", 503)
-        return [hit if hit.get("found") else None for hit in hits]
+            if error["type"] == "index_not_found_exception":
+                return None
+            raise Unavailable(f"Can't read {self.name}: {error['reason']}. Check that index.", 503)
+        return hits
 
     def _search(self, record_type: type[Record], queries: Iterable[Mapping[str, Any]], **body: Any) -> Any:
         query = all_of({"term": {"kind": _kind(record_type)}}, *queries)
@@ -132,8 +225,9 @@ class State:
         try:
             outcomes = bulk(self.cluster, self.name, actions, refresh=refresh)
         except NotFound:
-            self.create()
-            outcomes = bulk(self.cluster, self.name, actions, refresh=refresh)
+            raise NoStateIndex(
+                f"Nothing is set up: there is no {self.name}. Run: swkeys setup", 404
+            ) from None
         for outcome in outcomes:
             if outcome.error and outcome.status != 409:
                 error = Unavailable if outcome.may_pass else ClusterError
@@ -141,16 +235,3 @@ class State:
                     f"Can't write to {self.name}: {outcome.reason}. Check that index.", outcome.status
                 )
         return outcomes
-
-    def create(self) -> None:
-        """Comes before the first write, which would otherwise meet the pipeline of a matching template."""
-        if (
-            self.cluster.send("GET", path_of(self.name, "_settings"), params={"ignore_unavailable": True})
-            != b"{}"
-        ):
-            return
-        try:
-            self.cluster.request("PUT", path_of(self.name), mappings.load("state"))
-        except ClusterError as error:
-            if error.kind != "resource_already_exists_exception":
-                raise

@@ -1,32 +1,84 @@
-"""The stored form of a document's keywords, and of the text they come from."""
+"""The stored form of a document's keywords, and the query clause that ranks by their weights."""
 
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+from swkeys import mappings
 from swkeys.cluster.setups import Setup
 from swkeys.keywords.types import Document, Keyword
 
+STEPS = {f"w{percent}": percent / 100 for percent in (5, 10, 20, 35, 55, 80)}
+"""Each tag is also indexed in the one of these fields whose weight is nearest to its own."""
+FORMAT_1_KEYS = frozenset(("weights", "corpus_size"))
+OUR_KEYS = frozenset((*mappings.load("tags")["properties"], "term_weights", *FORMAT_1_KEYS))
 
-def feature_key(tag: str) -> str:
-    """The tag's key in `weights`. A `rank_features` key with a dot never matches."""
-    return tag.replace("%", "%25").replace(".", "%2E")
+_STEP_NAMES = list(STEPS)
+_BETWEEN_STEPS = [(lower + higher) / 2 for lower, higher in pairwise(STEPS.values())]
 
 
 def stored_form(keywords: Sequence[Keyword]) -> dict[str, Any]:
-    # As round(weight, 4), in half the time.
-    weights = {feature_key(text): round(weight * 1e4) / 1e4 for text, weight in keywords}
-    return {"terms": [text for text, _ in keywords], "weights": weights}
+    """Our object for a document's source, but for its fingerprint."""
+    terms = [text for text, _ in keywords]
+    weights = [round(weight * 1e4) / 1e4 for _, weight in keywords]  # as round(weight, 4), in half the time
+    stored: dict[str, Any] = {"terms": terms, "term_weights": weights}
+    for text, weight in zip(terms, weights, strict=True):
+        stored.setdefault(_STEP_NAMES[bisect(_BETWEEN_STEPS, weight)], []).append(text)
+    return stored
+
+
+def keywords_in(tags: Mapping[str, Any]) -> list[Keyword]:
+    """The keywords in our object, of any format. One whose weight is missing has the weight 0."""
+    terms, weights = list(texts_at(tags.get("terms"), "")), tags.get("term_weights")
+    if not isinstance(weights, list) or len(weights) != len(terms):
+        by_key = tags.get("weights")
+        by_key = by_key[0] if isinstance(by_key, list) and by_key else by_key  # as partial updates wrote it
+        weights = [by_key.get(_format_1_key(text)) if isinstance(by_key, dict) else 0 for text in terms]
+    return [
+        Keyword(text, weight if isinstance(weight, int | float) and 0 <= weight <= 1 else 0.0)
+        for text, weight in zip(terms, weights, strict=True)
+    ]
+
+
+def is_intact(tags: Mapping[str, Any]) -> bool:
+    """Whether our object is in today's form. An owner's partial update can leave parts of two in it."""
+    expected = stored_form(keywords_in(tags))
+    return all(
+        tags.get(key) == expected.get(key) for key in ("terms", "term_weights", *STEPS, *FORMAT_1_KEYS)
+    )
 
 
 def read_tags(source: Mapping[str, Any], setup: Setup) -> list[Keyword]:
     """The keywords in a document's `_source`, best first."""
     tags = source.get(setup.target)
-    if not isinstance(tags, dict):
-        return []
-    weights = tags.get("weights") or {}
-    if isinstance(weights, list):  # as a partial update writes them, so that they replace the old ones
-        weights = weights[0]
-    return [Keyword(text, weights.get(feature_key(text), 0.0)) for text in texts_at(tags, "terms")]
+    return keywords_in(tags) if isinstance(tags, dict) else []
+
+
+def weight_query(setup: Setup, tag: str, boost: float = 1.0) -> dict[str, Any]:
+    """A clause that matches the documents with this tag, and scores about `boost` times its weight.
+
+    The score is the nearest of `STEPS`, and depends on no shard's statistics. Documents that are still in
+    format 1 score their exact weight.
+    """
+    boosts = {f"{setup.target}.{name}": round(weight * boost, 6) for name, weight in STEPS.items()}
+    stepped: dict[str, Any] = {
+        "multi_match": {"query": tag, "fields": [f"{f}^{b:f}" for f, b in boosts.items()]}
+    }
+    if setup.has_guessed_mapping:  # the fields may be analysed text, in which words match by themselves
+        steps = [
+            {"constant_score": {"filter": {"match_phrase": {f: tag}}, "boost": b}} for f, b in boosts.items()
+        ]
+        stepped = {
+            "bool": {"filter": {"term": {setup.terms_field: tag}}, "must": {"dis_max": {"queries": steps}}}
+        }
+    field = f"{setup.target}.weights.{_format_1_key(tag)}"
+    exact = {"rank_feature": {"field": field, "linear": {}, "boost": round(boost, 6)}}
+    return {"dis_max": {"queries": [stepped, exact]}}
+
+
+def _format_1_key(tag: str) -> str:
+    return tag.replace("%", "%25").replace(".", "%2E")
 
 
 def texts_at(value: Any, path: str) -> Iterator[str]:

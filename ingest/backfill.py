@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,15 +11,17 @@ from typing import Any
 
 import msgspec
 
-from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
-from swkeys.cluster.reading.checkpoints import visible_checkpoints
-from swkeys.cluster.reading.indices import Index, current, describe, resolve
-from swkeys.cluster.reading.queries import count
+from swkeys.cluster.connection import Cluster, ClusterError, Unavailable
+from swkeys.cluster.reading.checkpoints import all_visible_checkpoints
+from swkeys.cluster.reading.indices import Index, current, resolve
+from swkeys.cluster.reading.queries import count_by_index
 from swkeys.cluster.setups import Setup, load_setup
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError
+from swkeys.ingest.claims.jobs import Job
+from swkeys.ingest.claims.pace import require_usable_rate
 from swkeys.ingest.claims.progress import Progress
-from swkeys.ingest.claims.work import Job, Worker
+from swkeys.ingest.claims.work import BatchFailed, Worker
 from swkeys.ingest.extraction.process import start_in_advance
 from swkeys.ingest.following.adoption import adopt_newcomer, bring_up_to_date
 from swkeys.ingest.following.followed import (
@@ -27,12 +29,14 @@ from swkeys.ingest.following.followed import (
     Followed,
     Sweep,
     amend,
-    begin_sweep,
-    end_sweep,
+    begin_sweeps,
+    end_sweeps,
     is_finished,
+    progress_of,
     whole_sweep,
 )
-from swkeys.ingest.following.presence import living_workers, nudge_poller
+from swkeys.ingest.following.presence import living_workers
+from swkeys.ingest.profiles import renew_profile
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 _LONGEST_STALL, _LONGEST_WAIT_FOR_A_WORKER = 600, 30
@@ -81,77 +85,89 @@ class Backfill:
         processes: int | None = None,
     ) -> None:
         """With `processes` it runs inline. Without, the workers do it."""
-        if rate is not None and not 0.1 <= rate <= 1e9:
-            raise SwkeysError(f"The rate is {rate}. Give 0.1 documents a second or more, or no rate.")
+        require_usable_rate(rate)
         self.cluster, self.state, self.name = cluster, State(cluster), name
         self.setup: Setup = load_setup(cluster, name)
         self.query, self.force, self.rate, self.processes = query, force, rate, processes
         request = msgspec.json.encode([query, force], order="sorted")
         self.purpose = f"backfill {hashlib.blake2b(request, digest_size=4).hexdigest()}"
         self.report, self._began = BackfillReport(), time.time()
-        self._worker_seen = time.monotonic()
 
     def run(self, show: Callable[[BackfillReport], object] = lambda report: None) -> BackfillReport:
         start_in_advance(self.processes or 0)
-        indices = resolve(self.cluster, self.name).values()
-        parts = [part for index in indices if (part := self._begin(index))]
+        parts = self._begin(self._writable(list(resolve(self.cluster, self.name).values())))
         self.report.documents = sum(part.sweep.documents or 0 for part in parts)
-        if not self.processes:
-            nudge_poller(self.state)
         try:
             self._wait_until_done(parts, lambda: show(self._tally(parts)))
         except KeyboardInterrupt:
-            for part in parts:
-                self._assign(part.followed, by_workers=False)
+            self._assign([part.followed.identity for part in parts], by_workers=False)
             raise
-        for part in parts:
-            end_sweep(self.state, part.followed, part.sweep.lane)
-        if self.processes and not self.query:
-            self._catch_up(parts)
-        for part in parts:
-            with suppress(ClusterError):
-                self.cluster.request("POST", path_of(part.index.name, "_refresh"))
+        ended = [(part.followed, part.sweep.lane) for part in parts]
+        if not self.query and not self.report.resumed:  # it has done all that those were for
+            ended += [(p.followed, s.lane) for p in parts for s in p.followed.sweeps.values() if s.automatic]
+        end_sweeps(self.state, ended)
+        with suppress(ClusterError):  # a worker will get to it
+            ends = all_visible_checkpoints(self.cluster, [part.index for part in parts])
+            if self.processes and not self.query:
+                self._catch_up([part for part in parts if part.index.identity in ends], ends)
         return self.report
 
-    def _begin(self, index: Index) -> _Part | None:
-        followed = self.state.get(Followed, index.identity)
-        if not followed or followed.refusal:
-            followed = adopt_newcomer(self.state, self.setup, index)
-        index, schema = describe(self.cluster, index.name, index.identity)
-        if reason := followed.refusal or _why_unwritable(index, followed, self.setup):
-            self.report.skipped[index.name] = reason
-            return None
-        followed = bring_up_to_date(self.state, self.setup, followed)
-        sweep = followed.sweeps.get(self.purpose)
-        if sweep and not is_finished(sweep, followed.progress(self.state, sweep.lane)):
-            self.report.resumed = True
-            self._assign(followed, by_workers=not self.processes)
-        else:
-            sweep = whole_sweep(self.state, index, query=self.query, force=self.force, rate=self.rate)
-            sweep.automatic, sweep.by_workers = False, not self.processes
-            sweep.documents = count(self.cluster, index.name, self.query, schema.filter_of(self.setup.name))
-            followed = begin_sweep(self.state, followed, self.purpose, sweep)
-        return _Part(index, followed, sweep, list(range(index.shards)))
+    def _writable(self, indices: list[Index]) -> list[Index]:
+        records = self.state.get_many(Followed, [index.identity for index in indices])
+        visible = all_visible_checkpoints(self.cluster, [index for index in indices if not index.write_block])
+        for index, followed in zip(indices, records, strict=True):
+            if index.identity in visible and (not followed or followed.refusal):
+                followed = adopt_newcomer(self.state, self.setup, index)
+            if reason := _why_unwritable(index, followed if index.identity in visible else None, self.setup):
+                self.report.skipped[index.name] = reason
+        return [index for index in indices if index.name not in self.report.skipped]
 
-    def _assign(self, followed: Followed, *, by_workers: bool) -> None:
+    def _begin(self, indices: list[Index]) -> list[_Part]:
+        """In a few requests, however many indices there are."""
+        self.setup = renew_profile(self.state, self.setup) or load_setup(self.cluster, self.setup.name)
+        records = bring_up_to_date(self.state, self.setup, indices)
+        begun = [(f, f.sweeps[self.purpose]) for f in records.values() if self.purpose in f.sweeps]
+        found = progress_of(self.state, [(followed, sweep.lane) for followed, sweep in begun])
+        resumed = {
+            f.identity for (f, sweep), got in zip(begun, found, strict=True) if not is_finished(sweep, got)
+        }
+        self.report.resumed = bool(resumed)
+        self._assign(resumed, by_workers=not self.processes)
+        fresh = [index for index in indices if index.identity in records.keys() - resumed]
+        ends = all_visible_checkpoints(self.cluster, fresh)
+        members = len(resolve(self.cluster, self.setup.name))
+        counts = count_by_index(self.cluster, self.setup.name, self.query, members) if fresh else {}
+        how = {"query": self.query, "force": self.force, "rate": self.rate, "by_workers": not self.processes}
+        sweeps = {
+            index.identity: whole_sweep(
+                ends[index.identity], documents=counts.get(index.name, 0), automatic=False, **how
+            )
+            for index in fresh
+            if index.identity in ends
+        }
+        records |= begin_sweeps(self.state, self.purpose, sweeps)
+        parts = []
+        for index in indices:
+            if (followed := records.get(index.identity)) and (sweep := followed.sweeps.get(self.purpose)):
+                parts.append(_Part(index, followed, sweep, list(range(index.shards))))
+            else:
+                self.report.skipped[index.name] = f"{index.name} changed as the backfill began. {_RESUME}"
+        return parts
+
+    def _assign(self, identities: Iterable[str], *, by_workers: bool) -> None:
         def assign(latest: Followed) -> None:
             if sweep := latest.sweeps.get(self.purpose):
                 sweep.by_workers, sweep.rate = by_workers, self.rate
 
-        amend(self.state, followed.identity, assign)
+        amend(self.state, identities, assign)
 
-    def _catch_up(self, parts: list[_Part]) -> None:
+    def _catch_up(self, parts: list[_Part], ends: dict[str, list[int]]) -> None:
         """No worker may be running, and what was edited during the sweep has moved past its end."""
         lanes = []
         for part in parts:
-            with suppress(ClusterError):  # a worker will get to it
-                ends = visible_checkpoints(self.cluster, part.index)
-                live = Sweep(lane=LIVE, starts=part.followed.starts, ends=ends)
-                lanes.append(_Part(part.index, part.followed, live, list(range(part.index.shards))))
-                # This sweep has done all that those were for.
-                for sweep in part.followed.sweeps.values():
-                    if sweep.automatic and not self.report.resumed:
-                        end_sweep(self.state, part.followed, sweep.lane)
+            live = Sweep(lane=LIVE, starts=part.followed.starts, ends=ends[part.index.identity])
+            lanes.append(_Part(part.index, part.followed, live, list(range(part.index.shards))))
+        self._look_at(lanes)
         self._wait_until_done(lanes, lambda: None)
 
     def _wait_until_done(self, parts: list[_Part], show: Callable[[], object]) -> None:
@@ -172,9 +188,11 @@ class Backfill:
 
     def _look_at(self, parts: list[_Part]) -> None:
         self.report.waiting_for = None
-        for part in (part for part in parts if part.unfinished):
-            found = part.followed.progress(self.state, part.sweep.lane)
-            if not (latest := self.state.get(Followed, part.followed.identity)):
+        parts = [part for part in parts if part.unfinished]
+        lanes = progress_of(self.state, [(part.followed, part.sweep.lane) for part in parts])
+        records = self.state.get_many(Followed, [part.followed.identity for part in parts])
+        for part, found, latest in zip(parts, lanes, records, strict=True):
+            if not latest:
                 raise SwkeysError(f"{part.index.name} is no longer followed: it was deleted or removed.")
             if part.sweep.lane not in latest.lanes():  # the same command, run twice, saw it end first
                 part.unfinished = []
@@ -186,20 +204,17 @@ class Backfill:
                 self.report.waiting_for = progress.error or self.report.waiting_for
                 if progress.refused_at > self._began:
                     raise SwkeysError(f"{progress.error} {_RESUME}")
-            if self.report.waiting_for:
+            if any(part.progress[shard].error for shard in part.unfinished):
                 current(self.cluster, part.index)
 
     def _give_up_if_stalled(self, stalled_seconds: float) -> None:
         if stalled_seconds > _LONGEST_STALL:
             reason = self.report.waiting_for or "Check swkeys status and the workers' logs."
             raise SwkeysError(f"Nothing was tagged for {_LONGEST_STALL} s. {reason} {_RESUME}")
-        if self.processes or self.report.waiting_for or stalled_seconds < 2:
-            return
-        if living_workers(self.state):
-            self._worker_seen = time.monotonic()
+        if self.processes or self.report.waiting_for or stalled_seconds < 2 or living_workers(self.state):
             return
         self.report.waiting_for = "No worker is running. Start swkeys worker, or use --inline."
-        if min(stalled_seconds, time.monotonic() - self._worker_seen) > _LONGEST_WAIT_FOR_A_WORKER:
+        if stalled_seconds > _LONGEST_WAIT_FOR_A_WORKER:
             raise SwkeysError(f"{self.report.waiting_for} A worker that starts takes this backfill up.")
 
     def _tally(self, parts: list[_Part]) -> BackfillReport:
@@ -218,17 +233,19 @@ class Backfill:
             return
         worker, ended = Worker(self.cluster), threading.Event()
 
-        def keep_working() -> None:
+        def keep_working(number: int, threads: int) -> None:
             while not ended.is_set():
                 worked = False
-                for job in [part.job(shard) for part in parts for shard in part.unfinished]:
-                    with suppress(Unavailable):
+                jobs = [part.job(shard) for part in parts for shard in part.unfinished]
+                first = len(jobs) * number // threads  # each starts elsewhere, or all would race for one
+                for job in jobs[first:] + jobs[:first]:
+                    with suppress(Unavailable, BatchFailed):
                         while not ended.is_set() and worker.work(job):
                             worked = True
                 ended.wait(0 if worked else _SECONDS_BETWEEN_LOOKS)
 
         with ThreadPoolExecutor(self.processes) as pool:
-            threads = [pool.submit(keep_working) for _ in range(self.processes)]
+            threads = [pool.submit(keep_working, number, self.processes) for number in range(self.processes)]
             try:
                 yield lambda: [
                     t.result() for t in wait(threads, _SECONDS_BETWEEN_LOOKS, FIRST_EXCEPTION).done
@@ -237,9 +254,11 @@ class Backfill:
                 ended.set()
 
 
-def _why_unwritable(index: Index, followed: Followed, setup: Setup) -> str | None:
-    if followed.setup != setup.name:
-        return f"{index.name} is followed as part of {followed.setup}. Backfill it under that name."
+def _why_unwritable(index: Index, followed: Followed | None, setup: Setup) -> str | None:
     if index.write_block:
         return f"{index.name} has {index.write_block} set. Lift it, and backfill again."
-    return None
+    if not followed:
+        return f"{index.name} is closed, or some of its shards are away. Check the cluster's health."
+    if followed.setup != setup.name:
+        return f"{index.name} is followed as part of {followed.setup}. Backfill it under that name."
+    return followed.refusal

@@ -1,5 +1,6 @@
 """The tags that a backfill would write, for a few documents. Nothing is written."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from swkeys.cluster.connection import Cluster
@@ -23,9 +24,14 @@ class Sample(NamedTuple):
 
 
 def preview(
-    cluster: Cluster, setup: Setup, name: str, query: dict[str, Any] | None, size: int
+    cluster: Cluster,
+    setup: Setup,
+    name: str,
+    query: dict[str, Any] | None,
+    size: int,
+    unsaved: Sequence[bytes] = (),
 ) -> list[Sample]:
-    tagger, samples = BatchTagger(State(cluster), setup), list[Sample]()
+    tagger, samples = BatchTagger(State(cluster), setup, unsaved), list[Sample]()
     for index_name in resolve(cluster, name):
         index, schema = describe(cluster, index_name)
         wanted = all_of(query, schema.filter_of(setup.name))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.connection.retries import with_retries
 from swkeys.cluster.reading import feed
@@ -13,10 +14,10 @@ from swkeys.cluster.reading.indices import describe, resolve
 from swkeys.cluster.reading.queries import count
 from swkeys.cluster.setups import Setup, Versioning, list_setups
 from swkeys.cluster.state import State
+from swkeys.cluster.writing.mapping import is_our_mapping
 from swkeys.cluster.writing.safety import (
-    is_our_mapping,
     require_whole_source,
-    shows_external_versions,
+    versioning_of,
     write_mode_for,
 )
 from swkeys.cluster.writing.source import DocumentError, Source
@@ -58,11 +59,15 @@ def remove(
     for followed in records:
         forget(state, followed.identity)
     state.delete(Pace, [name])
+    if setup:
+        blobs.delete(
+            state, setup.blob_keys().difference(*(other.blob_keys() for other in list_setups(cluster)))
+        )
     report = RemovalReport(was_set_up=setup is not None)
     external = {followed.name for followed in records if followed.external_versions}
     versioning = setup.versioning if setup else "auto"
     for index_name in names if fields else ():
-        known: Versioning = "external" if versioning == "auto" and index_name in external else versioning
+        known = versioning_of(versioning, (), seen_external=index_name in external)
         for target, field in describe(cluster, index_name)[1].fields().items():
             if "." not in target and is_our_mapping(field):
                 _clear(cluster, index_name, target, known, report, show)
@@ -88,7 +93,9 @@ def _clear(
     report: RemovalReport,
     show: Callable[[int], object],
 ) -> None:
-    tagged = {"exists": {"field": f"{target}.fingerprint"}}
+    tagged = {
+        "bool": {"should": [{"exists": {"field": f"{target}.{name}"}} for name in ("fingerprint", "terms")]}
+    }
     index, schema = describe(cluster, name)
     require_whole_source(cluster, index, schema)
     starts = [-1] * index.shards
@@ -98,8 +105,7 @@ def _clear(
             break
         for shard, span in enumerate(zip(starts, ends, strict=True)):
             for hits in feed.read_all(cluster, index, shard, span, tagged):
-                if versioning == "auto" and shows_external_versions(hits):
-                    versioning = "external"
+                versioning = versioning_of(versioning, hits)
                 changes = []
                 for hit in hits:
                     try:

@@ -6,6 +6,7 @@ from typing import Any
 
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.connection.retries import with_retries
+from swkeys.cluster.failures import Failure, still_true
 from swkeys.cluster.reading import feed
 from swkeys.cluster.reading.checkpoints import visible_checkpoints
 from swkeys.cluster.reading.indices import describe, resolve
@@ -15,7 +16,6 @@ from swkeys.ingest.claims.work import checked_write_mode
 from swkeys.ingest.extraction.process import borrowed_extraction
 from swkeys.ingest.following.followed import Followed
 from swkeys.ingest.tagging.batch import BatchTagger, Tally
-from swkeys.ingest.tagging.failures import Failure, still_true
 
 
 def retry(cluster: Cluster, name: str | None, documents: Sequence[str] = ()) -> Tally:
@@ -43,7 +43,11 @@ def tag_matching(tagger: BatchTagger, followed: Followed, query: dict[str, Any])
         for hits in feed.read_all(cluster, index, shard, (-1, end), query):
             mode = checked_write_mode(tagger.state, tagger.setup, followed, index, schema, hits)
             with borrowed_extraction() as extraction:
-                total.add(with_retries(partial(tagger.tag, index, mode, shard, hits, extraction, force=True)))
+                total.add(
+                    with_retries(
+                        partial(tagger.tag, index, schema, mode, shard, hits, extraction, force=True)
+                    )
+                )
     if total.tagged:
         visible_checkpoints(cluster, index)
     return total

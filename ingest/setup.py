@@ -8,22 +8,46 @@ from typing import Any
 
 import msgspec
 
+from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.reading.indices import Schema, describe, resolve
 from swkeys.cluster.reading.queries import count
+from swkeys.cluster.reading.sample import sample_sources
 from swkeys.cluster.setups import Setup, list_setups
 from swkeys.cluster.state import MOST_LISTED, State
 from swkeys.cluster.tags import leads_to, texts_at
+from swkeys.cluster.writing.mapping import complete_mapping, is_guessed
 from swkeys.cluster.writing.safety import Refusal
 from swkeys.cluster.writing.source import Source
 from swkeys.errors import SwkeysError
-from swkeys.ingest.following.adoption import add_mapping, bring_up_to_date, examine, forget
+from swkeys.ingest.extraction.process import borrowed_extraction
+from swkeys.ingest.following.adoption import bring_up_to_date, examine, forget
 from swkeys.ingest.following.followed import Followed
+from swkeys.ingest.lists import extended_lists
+from swkeys.ingest.profiles import with_profile
+from swkeys.ingest.tagging.sources import SourceTagger
 from swkeys.keywords.options import Options
 
 _HOLD_STRINGS = {"text", "match_only_text", "search_as_you_type", "keyword", "wildcard", "annotated_text"}
 _LONGEST_NAME = 400
 _ENOUGH_SAMPLES = 300
+_EARLIER_OPTIONS_KEPT = 32
+_SAMPLED_FOR_ESTIMATE = 300
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A setup that has been checked, and is not stored yet."""
+
+    setup: Setup
+    records: list[Followed]
+    notes: list[str]
+    unsaved: list[bytes]
+    """The blobs that it names."""
+    tagged: int = 0
+    """Documents that will be checked again."""
+    rewrites: int = 0
+    """About how many of those will be rewritten."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +56,15 @@ class SetupReport:
     indices: list[str]
     untagged: int
     retagging: bool
+    rewrites: int
     notes: list[str]
 
 
 def revised(name: str, stored: Setup | None, chosen: Mapping[str, Any], **given: Any) -> Setup:
-    """The stored setup, or the defaults, with what was given. `chosen` holds fields of `Options`."""
+    """The stored setup, or the defaults, with what was given. `chosen` holds fields of `Options`.
+
+    Entries of a list are added to those it has. An empty list clears it.
+    """
     given = {key: value for key, value in given.items() if value not in (None, ())}
     for key in given.keys() & {"fields", "display", "facets"}:
         given[key] = tuple(dict.fromkeys(filter(None, map(str.strip, given[key]))))
@@ -46,8 +74,8 @@ def revised(name: str, stored: Setup | None, chosen: Mapping[str, Any], **given:
     setup.title_field = setup.title_field or None
     if setup.title_field and setup.title_field not in setup.fields:
         setup.fields = (setup.title_field, *setup.fields)
-    options = replace(setup.options if stored else Options(), **chosen)
-    setup.extraction = msgspec.json.decode(msgspec.json.encode(options.to_dict()))
+    options = setup.options if stored else Options()
+    setup.extraction = replace(options, **{**chosen, **extended_lists(options, chosen)}).to_dict()
     _require_sound(setup)
     return setup
 
@@ -66,10 +94,9 @@ def _require_sound(setup: Setup) -> None:
             raise SwkeysError(f"--field {path} is not one field. Repeat --field for each, with no wildcards.")
 
 
-def check(cluster: Cluster, setup: Setup) -> tuple[list[Followed], list[str]]:
-    """Changes nothing. Returns a record for each index, and notes for the user."""
+def _check(cluster: Cluster, setup: Setup, stored: Setup | None) -> tuple[list[Followed], list[str]]:
+    """Returns a record for each index, and notes for the user."""
     state = State(cluster)
-    stored = state.get(Setup, setup.name)
     if stored and stored.target != setup.target:
         raise SwkeysError(
             f"{setup.name} is tagged into {stored.target}. To change that, first run: "
@@ -87,24 +114,62 @@ def check(cluster: Cluster, setup: Setup) -> tuple[list[Followed], list[str]]:
         followed, sources = _examine(state, setup, name, several=len(names) > 1)
         records.append(followed)
         samples += sources if len(samples) < _ENOUGH_SAMPLES else []
-    return records, check_fields(setup, [describe(cluster, name)[1] for name in names], samples)
+    schemas = [describe(cluster, name)[1] for name in names]
+    setup.has_guessed_mapping = any(is_guessed(schema, setup.target) for schema in schemas)
+    return records, check_fields(setup, schemas, samples)
+
+
+def plan(cluster: Cluster, setup: Setup) -> Plan:
+    """Checks every index, learns a profile if one is due, and changes nothing."""
+    stored, setup = State(cluster).get(Setup, setup.name), msgspec.structs.replace(setup)
+    records, notes = _check(cluster, setup, stored)
+    setup, unsaved = with_profile(cluster, setup)
+    if stored and (former := stored.inputs()["options"]) != setup.inputs()["options"]:
+        setup.earlier_options = tuple(dict.fromkeys((former, *stored.earlier_options)))[
+            :_EARLIER_OPTIONS_KEPT
+        ]
+        unsaved.append(stored.options_bytes())
+    for followed in records:
+        followed.digest = followed.swept_digest = setup.digest()
+    known = State(cluster).get_many(Followed, [followed.identity for followed in records]) if stored else []
+    if not any(followed and followed.swept_digest != setup.digest() for followed in known):
+        return Plan(setup, records, notes, unsaved)
+    tagged = count(cluster, setup.name, setup.is_tagged)
+    rewrites = round(tagged * _share_rewritten(cluster, setup, unsaved)) if tagged else 0
+    return Plan(setup, records, notes, unsaved, tagged, rewrites)
+
+
+def _share_rewritten(cluster: Cluster, setup: Setup, unsaved: Sequence[bytes]) -> float:
+    tagger, paths = SourceTagger(cluster, setup, unsaved), [*setup.fields, setup.target]
+    sources = list(sample_sources(cluster, setup, paths, _SAMPLED_FOR_ESTIMATE, setup.is_tagged))
+    batch = [pending for source in sources if (pending := tagger.pending(source, source.get(setup.target)))]
+    with borrowed_extraction() as extraction:
+        outcomes = extraction.make_tags(tagger.collection, batch)
+    return sum(outcome is not None for outcome in outcomes) / max(1, len(sources))
+
+
+def carry_out(cluster: Cluster, planned: Plan) -> SetupReport:
+    """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
+    state, setup, indices = State(cluster), planned.setup, []
+    state.create()
+    for followed in planned.records:
+        index, schema = describe(cluster, followed.name)
+        complete_mapping(cluster, index.name, schema, setup)
+        indices.append(index)
+    for content in planned.unsaved:
+        blobs.store(state, content)
+    # The records come first, or a worker would take these indices for newcomers and backfill them unasked.
+    records = _store(state, planned.records, is_repeat=state.get(Setup, setup.name) is not None)
+    state.put({setup.name: setup})
+    bring_up_to_date(state, setup, indices)
+    untagged = count(cluster, setup.name, {"bool": {"must_not": setup.is_tagged}}) if records else 0
+    retagging = any(followed.swept_digest != setup.digest() for followed in records)
+    names = [followed.name for followed in records]
+    return SetupReport(setup, names, untagged, retagging, planned.rewrites, planned.notes)
 
 
 def set_up(cluster: Cluster, setup: Setup) -> SetupReport:
-    """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
-    state = State(cluster)
-    fresh, notes = check(cluster, setup)
-    state.create()
-    for followed in fresh:
-        add_mapping(state, followed.name, setup.target)
-    # The records come first, or a worker would take these indices for newcomers and backfill them unasked.
-    records = _store(state, fresh, is_repeat=state.get(Setup, setup.name) is not None)
-    state.put({setup.name: setup})
-    for followed in records:
-        bring_up_to_date(state, setup, followed)
-    untagged = count(cluster, setup.name, {"bool": {"must_not": setup.is_tagged}}) if records else 0
-    retagging = any(followed.swept_digest != setup.digest() for followed in records)
-    return SetupReport(setup, [followed.name for followed in records], untagged, retagging, notes)
+    return carry_out(cluster, plan(cluster, setup))
 
 
 def _examine(state: State, setup: Setup, name: str, *, several: bool) -> tuple[Followed, list[Source]]:

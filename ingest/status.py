@@ -1,18 +1,23 @@
 """Lag, coverage and failures, and a verdict on them for monitoring."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from swkeys.cluster.connection import Cluster, ClusterError
+from swkeys.cluster.failures import Failure, indices_with_failures, standing_failures
 from swkeys.cluster.reading.checkpoints import Position, positions
 from swkeys.cluster.reading.indices import Index, resolve
 from swkeys.cluster.reading.queries import search
 from swkeys.cluster.setups import Setup, list_setups, load_setup
 from swkeys.cluster.state import State
+from swkeys.cluster.writing.mapping import indices_with_tags
 from swkeys.ingest.claims import ranges
-from swkeys.ingest.following.followed import LIVE, Followed, is_finished
+from swkeys.ingest.claims.progress import Progress
+from swkeys.ingest.following.followed import LIVE, Followed, is_finished, progress_of
 from swkeys.ingest.following.presence import living_workers, poller_lease
-from swkeys.ingest.tagging.failures import Failure, still_true
+from swkeys.ingest.following.refreshing import LONGEST_LOAD_SECONDS
 
 Health = Literal["ok", "warning", "critical"]
 MAX_LAG_SECONDS = 300
@@ -32,6 +37,16 @@ class SweepStatus:
     read: int
     documents: int | None
     paused: bool
+    rewritten: int
+
+
+@dataclass
+class ProfileStatus:
+    setup: str
+    sampled: int
+    documents: int
+    """In the setup's indices when it was learned."""
+    age_seconds: int
 
 
 @dataclass
@@ -57,6 +72,9 @@ class Status:
     reasons: list[str] = field(default_factory=list)
     workers: int = 0
     indices: list[IndexStatus] = field(default_factory=list)
+    profiles: list[ProfileStatus] = field(default_factory=list)
+    not_set_up: list[str] = field(default_factory=list)
+    """Indices that have tags, but that nothing follows."""
 
     def note(self, health: Health, reason: str) -> None:
         self.health = "critical" if self.health == "critical" else health
@@ -70,24 +88,54 @@ def read_status(
     status, lease = Status(workers=len(living_workers(state))), poller_lease(state)
     if lease and lease.problem:
         status.note("critical", lease.problem)
+    failing = indices_with_failures(state)
     for setup in [load_setup(cluster, name)] if name else list_setups(cluster):
         indices = list(resolve(cluster, name or setup.name).values())
         if not indices and "*" not in setup.name:
             status.note(
                 "warning", f"{setup.name} does not exist. Create it, or run: swkeys remove {setup.name}"
             )
+        if profile := setup.profile:
+            age = max(0, round(time.time() - profile.learned_at))
+            status.profiles.append(ProfileStatus(setup.name, profile.sampled, profile.documents, age))
         found = positions(cluster, indices)
         records = state.get_many(Followed, [index.identity for index in indices])
+        lanes = [(followed, lane) for followed in records if followed for lane in followed.lanes()]
+        progress = dict(
+            zip(((f.identity, lane) for f, lane in lanes), progress_of(state, lanes), strict=True)
+        )
         coverage = _coverage(cluster, name or setup.name, setup, len(indices))
         for index, followed in zip(indices, records, strict=True):
             entry = IndexStatus(index.name, setup.name, *coverage.get(index.name, (0, 0)))
-            _add_progress(entry, state, index, followed, found.get(index.identity))
-            _add_failures(entry, state, index, failures)
+            _add_progress(entry, setup, index, followed, found.get(index.identity), progress)
+            if followed and followed.setup != setup.name and index.name in resolve(cluster, followed.setup):
+                entry.problem = (
+                    f"It is in two setups. It is tagged as {followed.setup}, without the settings of "
+                    f"{setup.name}. To use those, run: swkeys remove '{followed.setup}'"
+                )
+            if index.identity in failing:
+                _add_failures(entry, state, index, failures)
             if lease or not entry.pending_changes:
                 entry.lag_seconds = lease.lag.get(index.identity, 0) if lease and entry.pending_changes else 0
             status.indices.append(entry)
-            _judge(status, entry, max_lag)
+            _judge(status, entry, max_lag + (LONGEST_LOAD_SECONDS if index.is_refresh_off else 0))
+    if not name:
+        _add_strays(status, state)
     return status
+
+
+def _add_strays(status: Status, state: State) -> None:
+    """`remove` leaves tags on purpose. But with no state index at all, it was lost or not restored."""
+    with suppress(ClusterError):  # this user may not be allowed to ask about every index
+        status.not_set_up = sorted(
+            indices_with_tags(state.cluster) - {entry.index for entry in status.indices}
+        )
+    if status.not_set_up and not state.exists():
+        status.note(
+            "critical",
+            f"{status.not_set_up[0]} has tags, but there is no {state.name}, so nothing follows it. "
+            "Restore that index, name the right one with --state-index, or run swkeys setup again.",
+        )
 
 
 def _coverage(cluster: Cluster, name: str, setup: Setup, indices: int) -> dict[str, tuple[int, int]]:
@@ -108,7 +156,12 @@ def _coverage(cluster: Cluster, name: str, setup: Setup, indices: int) -> dict[s
 
 
 def _add_progress(
-    entry: IndexStatus, state: State, index: Index, followed: Followed | None, position: Position | None
+    entry: IndexStatus,
+    setup: Setup,
+    index: Index,
+    followed: Followed | None,
+    position: Position | None,
+    lanes: dict[tuple[str, str], list[Progress]],
 ) -> None:
     checkpoints = position.checkpoints if position else {}
     if len(checkpoints) < index.shards:
@@ -117,26 +170,29 @@ def _add_progress(
         entry.problem = followed.refusal if followed else entry.problem
         entry.pending_changes = sum(checkpoint + 1 for checkpoint in checkpoints.values())
         return
-    for shard, progress in enumerate(followed.progress(state, LIVE)):
+    for shard, progress in enumerate(lanes[followed.identity, LIVE]):
         waiting = ranges.length(progress.unfinished((followed.starts[shard], checkpoints.get(shard, -1))))
         entry.pending_changes += waiting
         entry.tagged_total += progress.tagged
         if waiting:
             entry.problem = entry.problem or progress.error
     for purpose, sweep in followed.sweeps.items():
-        if not is_finished(sweep, shards := followed.progress(state, sweep.lane)):
-            read = sum(progress.read for progress in shards)
-            entry.sweeps.append(SweepStatus(purpose, read, sweep.documents, paused=not sweep.by_workers))
-            errors = (progress.error for progress in shards if progress.error and sweep.by_workers)
+        if not is_finished(sweep, shards := lanes[followed.identity, sweep.lane]):
+            read, rewritten = sum(part.read for part in shards), sum(part.tagged for part in shards)
+            # Owners block old indices for good, and their tags are still right for their text.
+            paused = sweep.is_paused(setup) or bool(sweep.gentle and index.write_block)
+            entry.sweeps.append(SweepStatus(purpose, read, sweep.documents, paused, rewritten))
+            errors = (progress.error for progress in shards if progress.error and not paused)
             entry.problem = entry.problem or next(errors, None)
 
 
 def _add_failures(entry: IndexStatus, state: State, index: Index, shown: int) -> None:
-    of_index = {"term": {"identity": index.identity}}
-    limit = max(shown, _FAILURES_CHECKED)
-    listed = state.find(Failure, of_index, limit=limit)
-    standing = listed if entry.problem else still_true(state, index.name, listed)
-    unchecked = state.count(Failure, of_index) - len(listed) if len(listed) == limit else 0
+    if entry.problem:  # its documents may be out of reach
+        of_index = {"term": {"identity": index.identity}}
+        standing = state.find(Failure, of_index, limit=shown)
+        unchecked = state.count(Failure, of_index) - len(standing)
+    else:
+        standing, unchecked = standing_failures(state, index, max(shown, _FAILURES_CHECKED))
     entry.failed = len(standing) + unchecked
     entry.failures = [FailedDocument(f.document, f.routing, f.reason) for f in standing[:shown]]
 

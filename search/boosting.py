@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
-from swkeys.cluster.tags import feature_key, read_tags
+from swkeys.cluster.tags import read_tags, weight_query
 from swkeys.search.indices import SearchIndex
 from swkeys.search.matching import Json, in_text
 from swkeys.search.text.words import UNSPACED, telling_words
 
-_MOST_QUERY_TAGS = 100
+_MOST_QUERY_TAGS = 60
 _FEWEST_WORDS, _WORDS_ADDED_PER_WORD = 8, 3
 _USUAL_SCORE_OF_A_WORD = 2.0
 # Clusters take 1,024 clauses, and each word makes one for every field.
@@ -38,8 +38,7 @@ DEFAULT_BOOSTING = Boosting()
 
 def tag_clause(index: SearchIndex, tag: str, boost: float) -> Json:
     """Scores `boost` times the document's weight for the tag."""
-    field = f"{index.setup.weights_field}.{feature_key(tag)}"
-    return {"rank_feature": {"field": field, "linear": {}, "boost": round(boost, 4)}}
+    return weight_query(index.setup, tag, boost)
 
 
 def boost_clauses(index: SearchIndex, query: str, top_hits: Sequence[Json], boosting: Boosting) -> list[Json]:

@@ -49,7 +49,7 @@ class SearchIndex:
     def shown_fields(self) -> list[str]:
         """No other part of a document is ever fetched."""
         setup = self.setup
-        return [*setup.fields, *setup.display, setup.terms_field, setup.weights_field]
+        return [*setup.fields, *setup.display, *setup.tag_fields]
 
 
 @lru_cache(maxsize=64)

@@ -79,7 +79,7 @@ def top_hits_body(index: SearchIndex, request: SearchRequest, boosting: Boosting
     return _matching(index, request) | {
         "size": boosting.hits,
         "track_total_hits": False,
-        "_source": [index.setup.terms_field, index.setup.weights_field],
+        "_source": index.setup.tag_fields,
     }
 
 

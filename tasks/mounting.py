@@ -10,7 +10,8 @@ from kombu.exceptions import KombuError
 
 from swkeys.cluster.connection import Cluster
 from swkeys.errors import SwkeysError
-from swkeys.ingest.claims.work import Job, Worker
+from swkeys.ingest.claims.jobs import Job
+from swkeys.ingest.claims.work import BatchFailed, Worker
 from swkeys.ingest.extraction.process import close_idle
 from swkeys.ingest.following.followed import LIVE
 from swkeys.ingest.following.poller import BrokerDown, Poller
@@ -41,12 +42,17 @@ def mount(app: Celery, cluster: Cluster | str | None = None) -> None:
         except (KombuError, OSError):
             raise broker_down(app) from None
 
-    @app.task(name=TASK, shared=False, ignore_result=True, reject_on_worker_lost=False)  # type: ignore[untyped-decorator]
+    # The poller sends a failed job again, so Celery neither retries it nor needs to print its traceback.
+    options = {"ignore_result": True, "store_errors_even_if_ignored": True, "throws": (SwkeysError,)}
+
+    @app.task(name=TASK, shared=False, reject_on_worker_lost=False, **options)  # type: ignore[untyped-decorator]
     def tag(*job: Any) -> None:
         try:
             worker.work(Job(*job), functools.partial(_unless_broker_down, send))
-        except SwkeysError as error:  # the poller sends the job again
-            log.warning("%s", error)
+        except SwkeysError as error:
+            if not isinstance(error, BatchFailed):
+                log.warning("%s", error)
+            raise
 
     class Polling(bootsteps.StartStopStep):  # type: ignore[misc]
         requires = ("celery.worker.components:Pool",)

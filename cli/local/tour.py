@@ -20,13 +20,13 @@ from swkeys.cli.local.process import Process
 from swkeys.cli.local.servers import local_servers
 from swkeys.cli.output import echo, print_table, printable
 from swkeys.cluster.connection import Cluster, path_of
+from swkeys.cluster.failures import Failure
 from swkeys.cluster.reading.queries import count, search
 from swkeys.cluster.setups import Setup, load_setup
 from swkeys.cluster.state import State
 from swkeys.cluster.tags import read_tags
 from swkeys.cluster.writing.bulk import action, bulk
 from swkeys.errors import SwkeysError
-from swkeys.ingest.tagging.failures import Failure
 from swkeys.keywords.warmup import warm_up
 
 Documents = Mapping[str, Mapping[str, str]]

@@ -1,6 +1,7 @@
 """What a failed request raises, in words that name the cause and the fix."""
 
 import ssl
+from collections.abc import Mapping
 from typing import Any
 
 from swkeys.errors import SwkeysError
@@ -34,6 +35,15 @@ class Conflict(ClusterError):
 
 class ReplyTooLarge(ClusterError):
     """The reply was over the caller's limit."""
+
+
+def reasons_in(error: Mapping[str, Any] | None) -> str:
+    """Those of one item's error, down to its root cause."""
+    reasons = []
+    while error:
+        reasons.append(str(error.get("reason")))
+        error = error.get("caused_by")
+    return ": ".join(dict.fromkeys(reasons))
 
 
 def _kind_and_reason(reply: Any) -> tuple[str, str]:

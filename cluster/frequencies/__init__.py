@@ -1,5 +1,5 @@
 """Document frequencies from the cluster."""
 
-from swkeys.cluster.frequencies.collection import ClusterFrequencies
+from swkeys.cluster.frequencies.shards import ClusterFrequencies
 
 __all__ = ["ClusterFrequencies"]

@@ -8,11 +8,14 @@ from typing import Any
 
 import msgspec
 
-from swkeys.cluster.connection import Cluster, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
+from swkeys.cluster.connection.errors import reasons_in
 from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.reading.queries import search
+from swkeys.cluster.writing.bulk import TOO_LARGE
 
 _ROUTING_TRIES_PER_SHARD = 20
+_LONGEST_VALUE = 7000
 
 
 class _Token(msgspec.Struct, gc=False):
@@ -52,7 +55,8 @@ class TermCounts:
         self.fields = {path: found for path in paths if (found := schema.analysed(path))}
         self.documents = 0
         self.shards: list[int] = []
-        self._required = {schema.timestamp_field: "2000-01-01"} if schema.timestamp_field else {}
+        self._timestamp_field = schema.timestamp_field
+        self._required: dict[str, str] = {}
         self._with_field: dict[str, int] = {}
         self._routing: dict[int, str] = {}
         self._routings_tried = 0
@@ -60,8 +64,7 @@ class TermCounts:
     def choose(self, shards: int) -> None:
         while len(self._routing) < shards and self._routings_tried < shards * _ROUTING_TRIES_PER_SHARD:
             routing = str(self._routings_tried)
-            path = path_of(self.index.name, "_search_shards")
-            reply = self.cluster.request("GET", path, params={"routing": routing})
+            reply = self.cluster.client.search_shards(index=self.index.name, routing=routing)
             for copies in reply["shards"]:
                 if copies:
                     self._routing.setdefault(copies[0]["shard"], routing)
@@ -71,14 +74,26 @@ class TermCounts:
         body: dict[str, Any] = {"size": 0, "track_total_hits": True}
         if names:
             body["aggs"] = {"each": {"filters": {"filters": [{"exists": {"field": name}} for name in names]}}}
+            if self._timestamp_field:  # a data stream wants one even in a made-up document, in its own format
+                body["aggs"]["latest"] = {"max": {"field": self._timestamp_field}}
         reply = search(self.cluster, self.index.name, body, **self.index.search_parameters(*self.shards))
         self.documents = reply["hits"]["total"]["value"]
+        if latest := reply.get("aggregations", {}).get("latest", {}).get("value_as_string"):
+            self._required = {str(self._timestamp_field): latest}
         buckets = reply.get("aggregations", {}).get("each", {}).get("buckets", [])
         self._with_field = {name: bucket["doc_count"] for name, bucket in zip(names, buckets, strict=False)}
 
     def of_words(self, words: Sequence[str]) -> list[float]:
+        try:
+            return self._ask_about(words)
+        except ClusterError as error:
+            if error.status != TOO_LARGE or len(words) == 1:
+                raise
+        return self.of_words(words[: len(words) // 2]) + self.of_words(words[len(words) // 2 :])
+
+    def _ask_about(self, words: Sequence[str]) -> list[float]:
         """Asks each shard about one made-up document that holds all the words."""
-        text = "\n".join(words)
+        text = _short_values(words)
         probe = {
             "doc": dict.fromkeys(self.fields, text) | self._required,
             "fields": list(self._with_field),
@@ -95,13 +110,22 @@ class TermCounts:
         sent = self.cluster.send("POST", path, msgspec.json.encode({"docs": probes}))
         replies = msgspec.json.decode(sent, type=_Reply).docs
         for error in filter(None, (reply.error for reply in replies)):
-            raise Unavailable(f"Can't count words in {self.index.name}: {error.get('reason')}.")
+            raise Unavailable(f"Can't count words in {self.index.name}: {reasons_in(error)}.")
         ends = list(accumulate(_utf16_length(word) + 1 for word in words))
         by_field = [
             _word_counts([r.term_vectors[name] for r in replies if name in r.term_vectors], ends, documents)
             for name, documents in self._with_field.items()
         ]
         return list(map(max, zip(*by_field, strict=True)))
+
+
+def _short_values(words: Sequence[str]) -> list[str]:
+    """A keyword sub-field takes no value of over 32,766 bytes. Offsets run on through an array's values."""
+    text, values, start = "\n".join(words), [], 0
+    while len(text) - start > _LONGEST_VALUE and (end := text.find("\n", start + _LONGEST_VALUE)) > 0:
+        values.append(text[start:end])
+        start = end + 1
+    return [*values, text[start:]]
 
 
 def _utf16_length(word: str) -> int:

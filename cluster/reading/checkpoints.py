@@ -1,9 +1,9 @@
 """How far each shard has got, and making that much visible to searches."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from swkeys.cluster.connection import Cluster, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, Unavailable
 from swkeys.cluster.reading.indices import Index
 
 _LONGEST_PATH = 1000
@@ -31,10 +31,15 @@ def positions(cluster: Cluster, indices: Iterable[Index]) -> dict[str, Position]
     """By identity. An index that is closed, deleted or replaced is left out."""
     by_name = {index.name: index for index in indices}
     parts = ["indices.*.uuid", *(f"indices.*.shards.*.{part}" for part in _STATISTICS)]
-    params = {"level": "shards", "ignore_unavailable": True, "filter_path": parts}
     found = {}
     for names in _joined(by_name):
-        reply = cluster.request("GET", path_of(names, "_stats", "refresh"), params=params)
+        reply = cluster.client.indices.stats(
+            index=names,
+            metric="refresh",
+            level="shards",
+            filter_path=parts,
+            params={"ignore_unavailable": "true"},
+        )
         for name, statistics in reply.get("indices", {}).items():
             if (index := by_name.get(name)) and statistics["uuid"] == index.setting("uuid"):
                 found[index.identity] = _position(statistics["shards"])
@@ -75,10 +80,19 @@ def _position(shards: Mapping[str, Any]) -> Position:
 
 def refresh_up_to(cluster: Cluster, index: Index, position: Position) -> None:
     """Lets searches see all changes up to `position`, which runs ahead of them until then."""
-    shards = cluster.request("POST", path_of(index.name, "_refresh"))["_shards"]
+    _refresh(cluster, index.name, _copies_refreshed(index, position))
+
+
+def _copies_refreshed(index: Index, position: Position) -> int:
+    """With a remote store a refresh reaches only the primaries, which are all that we read there."""
+    return index.shards if index.setting("remote_store.enabled") == "true" else position.copies
+
+
+def _refresh(cluster: Cluster, names: str, copies: int) -> None:
+    shards = cluster.client.indices.refresh(index=names)["_shards"]
     # A copy that is away is not counted as failed.
-    if shards["failed"] or shards["successful"] < position.copies:
-        raise Unavailable(f"Some shards of {index.name} did not refresh. Check the cluster's health.")
+    if shards["failed"] or shards["successful"] < copies:
+        raise Unavailable(f"Some shards of {names} did not refresh. Check the cluster's health.")
 
 
 def whole_position(cluster: Cluster, index: Index) -> Position:
@@ -95,3 +109,24 @@ def visible_checkpoints(cluster: Cluster, index: Index) -> list[int]:
     position = whole_position(cluster, index)
     refresh_up_to(cluster, index, position)
     return [position.checkpoints[shard] for shard in range(index.shards)]
+
+
+def all_visible_checkpoints(cluster: Cluster, indices: Sequence[Index]) -> dict[str, list[int]]:
+    """`visible_checkpoints` by identity, in a few requests. An index that is closed or red is left out."""
+    found = positions(cluster, indices)
+    whole = {
+        index.name: (index, position)
+        for index in indices
+        if (position := found.get(index.identity)) and len(position.checkpoints) == index.shards
+    }
+    for names in _joined(whole):
+        _refresh(cluster, names, sum(_copies_refreshed(*whole[name]) for name in names.split(",")))
+    return {
+        index.identity: [position.checkpoints[shard] for shard in range(index.shards)]
+        for index, position in whole.values()
+    }
+
+
+def count_changes(found: Iterable[Position]) -> int:
+    """The operations that the shards have had."""
+    return sum(checkpoint + 1 for position in found for checkpoint in position.checkpoints.values())

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from swkeys.cluster.connection import Cluster, NotFound, path_of
+from swkeys.cluster.connection import Cluster, NotFound
+from swkeys.errors import SwkeysError
 
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TEXT_TYPES = ("text", "match_only_text", "search_as_you_type")
@@ -15,6 +16,9 @@ _IN_BRIEF = (
     "creation_date",
     "refresh_interval",
     "search.default_pipeline",
+    "max_result_window",
+    "remote_store.enabled",
+    "blocks.*",
 )
 
 
@@ -46,6 +50,10 @@ class Index:
         return int(self.setting("max_result_window", "10000"))
 
     @property
+    def is_refresh_off(self) -> bool:
+        return self.seconds("refresh_interval", "1s") < 0
+
+    @property
     def write_block(self) -> str | None:
         """The setting that blocks writes, if one does."""
         blocks = ("blocks.write", "blocks.read_only", "blocks.read_only_allow_delete")
@@ -63,12 +71,23 @@ class Index:
         return parameters
 
 
+def checked_name(name: str) -> str:
+    """To the client, an empty name stands for every index."""
+    if not name or not name.isprintable():
+        raise SwkeysError(f"{name!r} can't name an index. Give an index, alias, pattern or data stream.")
+    return name
+
+
 def resolve(cluster: Cluster, name: str, *, brief: bool = True) -> dict[str, Index]:
     """The indices of an index, alias, pattern or data stream, closed ones included. There may be none."""
-    path = path_of(name, "_settings") + (f"/{','.join(f'index.{s}' for s in _IN_BRIEF)}" if brief else "")
-    params = {"flat_settings": True, "expand_wildcards": "open,closed", "ignore_unavailable": True}
     try:
-        reply = cluster.request("GET", path, params=params)
+        reply = cluster.client.indices.get_settings(
+            index=checked_name(name),
+            name=[f"index.{setting}" for setting in _IN_BRIEF] if brief else None,
+            flat_settings=True,
+            expand_wildcards="open,closed",
+            ignore_unavailable=True,
+        )
     except NotFound as error:
         if error.kind != "index_not_found_exception":
             raise
@@ -136,7 +155,7 @@ def _walk(parent: Mapping[str, Any], prefix: str, nested: bool) -> Iterator[tupl
 
 def describe(cluster: Cluster, name: str, identity: str | None = None) -> tuple[Index, Schema]:
     """Everything about one concrete index. Raises `NotFound` unless it has the `identity` given."""
-    found = cluster.request("GET", path_of(name), params={"flat_settings": True}).get(name)
+    found = cluster.client.indices.get(index=checked_name(name), flat_settings=True).get(name)
     if not found or identity not in (None, (index := Index(name, found["settings"])).identity):
         raise _replaced(name)
     return index, Schema(found["mappings"], found["aliases"])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from swkeys.cluster.connection import Cluster, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, Unavailable
 
 WHOLE: dict[str, Any] = {"allow_partial_search_results": False}
 
@@ -14,7 +14,7 @@ def require_whole(index: str, shards: Mapping[str, Any], timed_out: bool) -> Non
 
 
 def search(cluster: Cluster, index: str, body: Mapping[str, Any], **params: Any) -> Any:
-    reply = cluster.request("POST", path_of(index, "_search"), body, params=WHOLE | params)
+    reply = cluster.client.search(index=index, body=body, **WHOLE, **params)
     require_whole(index, reply["_shards"], reply["timed_out"])
     return reply
 
@@ -26,3 +26,19 @@ def all_of(*queries: Mapping[str, Any] | None) -> dict[str, Any]:
 def count(cluster: Cluster, index: str, *queries: Mapping[str, Any] | None, **params: Any) -> int:
     body = {"size": 0, "track_total_hits": True, "query": all_of(*queries)}
     return int(search(cluster, index, body, **params)["hits"]["total"]["value"])
+
+
+def count_by_index(
+    cluster: Cluster, name: str, query: Mapping[str, Any] | None, indices: int
+) -> dict[str, int]:
+    """Indices with no match are left out, and so are closed ones."""
+    body = {
+        "size": 0,
+        "query": all_of(query),
+        "aggs": {"in": {"terms": {"field": "_index", "size": max(1, indices)}}},
+    }
+    reply = search(cluster, name, body, ignore_unavailable=True)
+    return {
+        part["key"]: part["doc_count"]
+        for part in reply.get("aggregations", {}).get("in", {}).get("buckets", [])
+    }

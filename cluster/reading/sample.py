@@ -1,46 +1,80 @@
-"""Reads the texts in which whole phrases are counted, which costs less than a query for each."""
+"""A random sample of a setup's documents, of bounded size."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from swkeys.cluster.connection import Cluster
-from swkeys.cluster.reading import feed
-from swkeys.cluster.reading.indices import Index
+import msgspec
+
+from swkeys.cluster.connection import Cluster, ReplyTooLarge, path_of
+from swkeys.cluster.reading.feed import MAX_SOURCE_BYTES
+from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of
-from swkeys.cluster.writing.source import DocumentError, Source
+from swkeys.cluster.writing.source import decoded
 from swkeys.keywords.types import Document
 
-_MOST_DOCUMENTS, _MOST_BYTES, _MOST_BYTES_READ = 10_000, 16_000_000, 64_000_000
+MOST_DOCUMENTS, MOST_CHARACTERS = 5000, 16_000_000
+_MOST_BYTES_READ, _PAGE_BYTES, _FIRST_PAGE = 64_000_000, 4_000_000, 32
 _LONGEST_TEXT = 100_000
-_ALL_CHANGES = 2**62
 
 
-def read_sample(cluster: Cluster, setup: Setup, shards: Sequence[tuple[Index, int]]) -> list[Document]:
-    """A page from each shard in turn, until they end or the sample is full."""
-    sample: dict[tuple[str, int, str], Document] = {}  # one that is written meanwhile comes twice
-    size = read = 0
-    readers = {(index.name, shard): _pages(cluster, index, shard) for index, shard in shards}
-    while readers:
-        for place, reader in list(readers.items()):
-            if not (hits := next(reader, None)):
-                del readers[place]
-            for hit in hits or ():
-                with suppress(DocumentError):
-                    text, title = document_of(
-                        Source(hit.source, setup.target).leading_to(setup.fields), setup
-                    )
-                    sample[*place, hit.id] = document = Document(text[:_LONGEST_TEXT], title[:_LONGEST_TEXT])
-                    size += len("".join(document).encode())
-                read += len(hit.source) or feed.MAX_SOURCE_BYTES // 4
-                if len(sample) >= _MOST_DOCUMENTS or size >= _MOST_BYTES or read >= _MOST_BYTES_READ:
-                    return list(sample.values())
-    return list(sample.values())
+def sample_documents(
+    cluster: Cluster, setup: Setup, most: int = MOST_DOCUMENTS, characters: int = MOST_CHARACTERS
+) -> list[Document]:
+    """Up to `most` documents, drawn evenly from all that the setup covers. A very long text is cut short.
+
+    They are sorted, so that the same documents always make the same sample.
+    """
+    sample, size = [], 0
+    for source in sample_sources(cluster, setup, setup.fields, most):
+        sample.append(Document(*(part[:_LONGEST_TEXT] for part in document_of(source, setup))))
+        if (size := size + len(sample[-1].text) + len(sample[-1].title)) >= characters:
+            break
+    return sorted(sample)
 
 
-def _pages(cluster: Cluster, index: Index, shard: int) -> Iterator[list[feed.Revision]]:
-    pacing, after = feed.PageSize(), -1
-    while after < _ALL_CHANGES:
-        hits, after = feed.read(cluster, index, shard, (after, _ALL_CHANGES), pacing.documents)
-        pacing = pacing.learned_from(hits, len(hits))
-        yield hits
+def sample_sources(
+    cluster: Cluster, setup: Setup, paths: Sequence[str], most: int, query: Mapping[str, Any] | None = None
+) -> Iterator[dict[str, Any]]:
+    """These parts of some random sources. Shards that are away are passed over."""
+    if not (indices := resolve(cluster, setup.name).values()):
+        return
+    params: dict[str, Any] = {"ignore_unavailable": True}
+    for index in indices:
+        params |= index.search_parameters()
+    window = min(index.result_window for index in indices)
+    shuffled = {
+        "query": all_of(query),
+        "random_score": {"seed": 1, "field": "_seq_no"},
+        "boost_mode": "replace",
+    }
+    body: dict[str, Any] = {"query": {"function_score": shuffled}, "track_total_hits": False}
+    # Scores can tie, and one of two that do would be lost between pages.
+    body["sort"] = ["_score", "_seq_no"]
+    seen, size, read = set[object](), _FIRST_PAGE, 0
+
+    def page(size: int, source: object) -> bytes:
+        asked = msgspec.json.encode(body | {"size": size, "_source": source})
+        path = path_of(setup.name, "_search")
+        return cluster.send("POST", path, asked, params=params, limit=MAX_SOURCE_BYTES)
+
+    while len(seen) < most and read < _MOST_BYTES_READ:
+        size = max(1, min(size, window, most - len(seen)))
+        try:
+            reply = page(size, paths)
+        except ReplyTooLarge:
+            if size > 1:
+                size //= 4
+                continue
+            reply, read = page(1, False), read + _PAGE_BYTES  # to step over it
+        hits = decoded(reply)["hits"]["hits"]
+        for hit in hits:
+            # One that is written meanwhile gets another score, and can come twice.
+            if (place := (hit["_index"], hit["_id"], hit.get("_routing"))) not in seen and "_source" in hit:
+                seen.add(place)
+                yield hit["_source"]
+        if len(hits) < size:
+            return
+        body["search_after"] = [hits[-1]["sort"][0], int(hits[-1]["sort"][1])]
+        size, read = min(16 * size, _PAGE_BYTES * size // len(reply)), read + len(reply)

@@ -43,7 +43,7 @@ class AliasMove:
         actions = [{"add": {"index": dest, "alias": self.alias, **self.properties}}]
         if self.source in resolve(cluster, self.alias):
             actions.insert(0, {"remove": {"index": self.source, "alias": self.alias}})
-        if not cluster.request("POST", "/_aliases", {"actions": actions})["acknowledged"]:
+        if not cluster.client.indices.update_aliases(body={"actions": actions})["acknowledged"]:
             raise Unavailable(f"Not every node confirmed the move of {self.alias}.")
 
 
@@ -52,7 +52,7 @@ def writes_in_flight_end(cluster: Cluster) -> bool:
     deadline, waiting = time.monotonic() + _LONGEST_WAIT_FOR_WRITES, None
     while time.monotonic() < deadline:
         params = {"actions": "indices:data/write/bulk*,indices:data/write/update*", "group_by": "none"}
-        reply = cluster.request("GET", "/_tasks", params=params)
+        reply = cluster.client.tasks.list(**params)
         if not reply.get("node_failures"):
             running = {(task["node"], task["id"]) for task in reply.get("tasks", [])}
             if not (waiting := running if waiting is None else waiting & running):

@@ -1,11 +1,14 @@
 """Bulk writes with a result for each item, which never create the index they name."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 
-from swkeys.cluster.connection import Cluster, NotFound, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable, path_of
+from swkeys.cluster.connection.errors import reasons_in
 from swkeys.cluster.writing.deadline import MISSED, name_until
 
 # One item that demands an alias stops the whole request from creating a missing index. That item
@@ -15,6 +18,9 @@ _GUARD = (
     b'"if_seq_no":4611686018427387904,"if_primary_term":1}}\n{"doc":{}}\n'
 )
 _SHARD_WAIT = "5s"
+TOO_LARGE = 413
+# The smallest request that each cluster has turned away for its size.
+_refused_size: WeakKeyDictionary[Cluster, int] = WeakKeyDictionary()
 IMPOSSIBLE = {"if_seq_no": 2**62, "if_primary_term": 1}
 """A condition that no document meets."""
 
@@ -35,8 +41,7 @@ class Outcome(msgspec.Struct, gc=False):
 
     @property
     def reason(self) -> str:
-        error = self.error or {}
-        return ": ".join(str(part["reason"]) for part in (error, error.get("caused_by")) if part)
+        return reasons_in(self.error)
 
     @property
     def may_pass(self) -> bool:
@@ -84,10 +89,35 @@ def bulk(
 ) -> list[Outcome]:
     """Sends the items once, past the index's default pipeline. Raises `NotFound` if the index is gone.
 
-    If they arrive after `deadline`, on the cluster's clock, none is carried out.
+    A request that arrives after `deadline`, on the cluster's clock, is not carried out. Where a proxy limits
+    the size of a request, the items go in several, and one that is too large by itself fails alone.
     """
-    if not actions:
-        return []
+
+    def in_requests_that_fit(part: Sequence[bytes]) -> list[Outcome]:
+        size = sum(map(len, part))
+        if len(part) == 1 or size < _refused_size.get(cluster, math.inf):
+            try:
+                return _send(cluster, index, part, refresh, timeout, deadline)
+            except ClusterError as error:
+                if error.status != TOO_LARGE:
+                    raise
+                _refused_size[cluster] = min(size, _refused_size.get(cluster, size))
+        if len(part) == 1:
+            reason = f"The cluster, or a proxy before it, takes no request of {size:,} bytes (413)."
+            return [Outcome(TOO_LARGE, error={"type": "request_too_large", "reason": reason})]
+        return in_requests_that_fit(part[: len(part) // 2]) + in_requests_that_fit(part[len(part) // 2 :])
+
+    return in_requests_that_fit(actions) if actions else []
+
+
+def _send(
+    cluster: Cluster,
+    index: str,
+    actions: Sequence[bytes],
+    refresh: bool,
+    timeout: float | None,
+    deadline: float | None,
+) -> list[Outcome]:
     guards = [_GUARD] if deadline is None else [_expiring(index, deadline), _GUARD]
     params = {
         "pipeline": "_none",

@@ -1,11 +1,9 @@
 """Decides how an index can be written to without harm, or says why it can't."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import Enum
-from typing import Any
 
-from swkeys import mappings
-from swkeys.cluster.connection import Cluster, ClusterError, Denied, NotFound, Unavailable, path_of
+from swkeys.cluster.connection import Cluster, ClusterError, Denied, NotFound, Unavailable
 from swkeys.cluster.reading.feed import Revision
 from swkeys.cluster.reading.indices import Index, Schema
 from swkeys.cluster.setups import Versioning
@@ -30,7 +28,10 @@ _UNFIT_SETTINGS = {
 }
 # Any other, such as logsdb, columnar or one that is yet to come, is taken to rebuild the source.
 _MODES_THAT_STORE = ("standard", "lookup", "vectordb_document")
-_VECTORS = ("dense_vector", "sparse_vector", "rank_vectors")
+_VECTORS_LEFT_OUT = {
+    "index.mapping.exclude_source_vectors": ("dense_vector", "sparse_vector", "rank_vectors"),
+    "index.knn.derived_source.enabled": ("knn_vector",),
+}
 _INFERRED = ("semantic_text", "semantic")
 
 
@@ -97,6 +98,11 @@ def require_deadlines(cluster: Cluster, index: Index) -> None:
     )
 
 
+def refresh_shard_of(cluster: Cluster, index: Index, near: Revision) -> None:
+    """`_refresh` would take in every shard of the index."""
+    bulk(cluster, index.name, [_probe(near)], refresh=True)
+
+
 def _routing(near: Revision | None) -> str:
     return (near.routing or near.id) if near else "0"
 
@@ -106,26 +112,16 @@ def _probe(near: Revision | None = None) -> bytes:
     return action("update", {"_id": "swkeys-probe", "routing": _routing(near)} | IMPOSSIBLE, b'{"doc":{}}')
 
 
-def shows_external_versions(hits: Sequence[Revision]) -> bool:
+def versioning_of(chosen: Versioning, hits: Sequence[Revision], *, seen_external: bool = False) -> Versioning:
+    """What the owner chose; or else `external` if these documents, or earlier ones, show that."""
+    return "external" if chosen == "auto" and (seen_external or _shows_external_versions(hits)) else chosen
+
+
+def _shows_external_versions(hits: Sequence[Revision]) -> bool:
     """Internal versions count a shard's operations, so together they can't outnumber them."""
     seq_nos, versions = {hit.seq_no for hit in hits}, [hit.version for hit in hits]
     merged_shards = len(seq_nos) < len(hits)
     return 0 in versions or (not merged_shards and sum(versions) > max(seq_nos, default=0) + 1)
-
-
-def is_our_mapping(field: Mapping[str, Any]) -> bool:
-    def types(mapping: Mapping[str, Any]) -> dict[str, str]:
-        return {name: part.get("type") for name, part in mapping.get("properties", {}).items()}
-
-    return field.get("type", "object") == "object" and types(field) == types(mappings.load("tags"))
-
-
-def require_free_target(index: Index, schema: Schema, target: str) -> None:
-    fields = schema.fields()
-    if not is_our_mapping(fields.get(target, {})) and any(
-        name.partition(".")[0] == target for name in fields
-    ):
-        raise Refusal(f"{index.name} has a field {target} of its own. Choose another name with --target.")
 
 
 def require_every_field_visible(cluster: Cluster, index: Index, near: Revision | None = None) -> None:
@@ -166,13 +162,16 @@ def _unfit_because(cluster: Cluster, index: Index, schema: Schema) -> str | None
     types = {field.get("type") for field in schema.fields().values()}
     if inferred := types.intersection(_INFERRED):
         return f"has a {inferred.pop()} field, so every write would run its model again"
-    if types.intersection(_VECTORS) and _hides_vectors(cluster, index):
-        return f"leaves vectors out of _source (index.mapping.exclude_source_vectors), {_LOSES}"
+    for setting, vectors in _VECTORS_LEFT_OUT.items():
+        if types.intersection(vectors) and _is_on(cluster, index, setting):
+            return f"leaves vectors out of the stored _source ({setting}), {_LOSES}"
     return None
 
 
-def _hides_vectors(cluster: Cluster, index: Index) -> bool:
-    name = "index.mapping.exclude_source_vectors"
-    params = {"flat_settings": True, "include_defaults": True}
-    found = cluster.request("GET", path_of(index.name, "_settings", name), params=params).get(index.name, {})
-    return bool((found.get("defaults", {}) | found.get("settings", {})).get(name) == "true")
+def _is_on(cluster: Cluster, index: Index, setting: str) -> bool:
+    """Its default counts too."""
+    reply = cluster.client.indices.get_settings(
+        index=index.name, name=setting, flat_settings=True, include_defaults=True
+    )
+    found = reply.get(index.name, {})
+    return bool((found.get("defaults", {}) | found.get("settings", {})).get(setting) == "true")

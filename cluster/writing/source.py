@@ -8,10 +8,9 @@ from typing import Any
 import msgspec
 
 from swkeys.cluster.reading.feed import MAX_SOURCE_BYTES
-from swkeys.cluster.tags import leads_to
+from swkeys.cluster.tags import OUR_KEYS, leads_to
 from swkeys.errors import SwkeysError
 
-_OUR_KEYS = frozenset(("terms", "weights", "fingerprint", "corpus_size"))
 # Clusters keep half a surrogate pair, which msgspec refuses. Bytes that UTF-8 never uses hide the escapes.
 _MASKS = ((b"\\\\", b"\xfe"), (b"\\ud", b"\xffd"), (b"\\uD", b"\xffD"))
 
@@ -35,17 +34,17 @@ class Source:
         self.tags: dict[str, Any] = self._our_field()
 
     def _our_field(self) -> dict[str, Any]:
-        tags = _decoded(self._members[self._target]) if self._target in self._members else None
-        ours = tags is None or (isinstance(tags, dict) and "fingerprint" in tags and tags.keys() <= _OUR_KEYS)
+        tags = decoded(self._members[self._target]) if self._target in self._members else None
+        ours = tags is None or (isinstance(tags, dict) and tags.keys() <= OUR_KEYS)
         prefix = f"{self._target}."
-        if not (ours or tags == {}) or any(key.startswith(prefix) for key in self._members):
+        if not ours or any(key.startswith(prefix) for key in self._members):
             raise ForeignField(f"It has a field {self._target} that is not ours. Set up another --target.")
         return tags or {}
 
     def leading_to(self, paths: Iterable[str]) -> dict[str, Any]:
         """The part of the source that holds these dotted paths."""
         members = self._members
-        return {key: _decoded(members[key]) for path in paths for key in members if leads_to(key, path)}
+        return {key: decoded(members[key]) for path in paths for key in members if leads_to(key, path)}
 
     def with_tags(self, tags: dict[str, Any] | None) -> bytes:
         """The same source with these tags as its last field, or with none."""
@@ -80,7 +79,9 @@ def _members(raw: msgspec.Raw) -> dict[str, msgspec.Raw]:
             masked = _replaced(bytes(raw), _MASKS)
             unmasks = [(mask, text) for text, mask in _MASKS]
             return {key: msgspec.Raw(_replaced(bytes(part), unmasks)) for key, part in _split(masked).items()}
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except UnicodeDecodeError:
+        raise DocumentError("One of its fields has a name that is not valid Unicode. Rename it.") from None
+    except (msgspec.DecodeError, RecursionError):
         raise DocumentError("Its source is not strict JSON (comments, perhaps). Index it as such.") from None
 
 
@@ -90,7 +91,7 @@ def _replaced(text: bytes, pairs: Iterable[tuple[bytes, bytes]]) -> bytes:
     return text
 
 
-def _decoded(raw: msgspec.Raw) -> Any:
+def decoded(raw: bytes | msgspec.Raw) -> Any:
     try:
         return msgspec.json.decode(raw)
     except (msgspec.DecodeError, UnicodeDecodeError):

@@ -13,7 +13,7 @@ from swkeys.cluster.connection import Cluster, Unavailable
 from swkeys.cluster.connection.retries import with_retries
 from swkeys.cluster.reading.feed import Revision, latest_seq_nos
 from swkeys.cluster.reading.indices import Index, current
-from swkeys.cluster.writing.bulk import Outcome, action, bulk, turned_away
+from swkeys.cluster.writing.bulk import TOO_LARGE, Outcome, action, bulk, turned_away
 from swkeys.cluster.writing.safety import WriteMode, deadline_for, require_every_field_visible
 from swkeys.cluster.writing.source import DocumentError, Source
 
@@ -76,8 +76,8 @@ def _action(mode: WriteMode, target: str, change: Change) -> bytes:
     if mode is WriteMode.IF_UNCHANGED:
         return action("index", details, source.with_tags(tags))
     source.require_update_harmless()
-    if tags:  # an update merges objects, but replaces an array, and keeps what it is not given
-        tags = dict.fromkeys(source.tags) | tags | {"weights": [tags["weights"]]}
+    if tags:  # an update keeps what it is not given
+        tags = dict.fromkeys(source.tags) | tags
     return action("update", details, msgspec.json.encode({"doc": {target: tags}}))
 
 
@@ -140,6 +140,8 @@ def _delete_again(cluster: Cluster, index: Index, revived: list[Revision]) -> No
 def _result(outcome: Outcome) -> Result:
     if outcome.status in (404, 409) or outcome.result in ("created", "noop"):
         return None
+    if outcome.status == TOO_LARGE:
+        return DocumentError(f"{outcome.reason} Raise that limit, and run swkeys retry.")
     if outcome.error:
         return DocumentError(f"The cluster rejected it ({outcome.kind}): {outcome.reason}")
     return outcome.seq_no

@@ -29,8 +29,10 @@ class Progress(Record, kw_only=True, tag="progress"):
     claims: dict[str, Claim] = msgspec.field(default_factory=dict)
     horizon: int = -1
     """Searches see every change up to here."""
-    chain: float = 0
-    """When the newest chain of messages began. Older chains die out."""
+    woken_at: float = msgspec.field(default=0, name="chain")
+    """The time of the newest wake-up that has arrived. Only its jobs are passed on, so repeats die out."""
+    unrefreshed: bool = False
+    """Whether searches may not see the latest tags yet."""
     page: PageSize = PageSize()
     not_before: float = 0
     errors: int = 0

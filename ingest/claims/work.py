@@ -5,27 +5,33 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from swkeys.cluster.connection import Cluster, NotFound
 from swkeys.cluster.reading import feed
-from swkeys.cluster.reading.indices import Index, Schema, describe
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
+from swkeys.cluster.reading.indices import Index, Schema, describe, resolve
 from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
-from swkeys.cluster.state import State
+from swkeys.cluster.state import Seen, State
 from swkeys.cluster.writing.safety import (
     Refusal,
     WriteMode,
+    refresh_shard_of,
     require_whole_source,
-    shows_external_versions,
+    versioning_of,
     write_mode_for,
 )
 from swkeys.errors import SwkeysError
 from swkeys.ingest.claims import heartbeat, pace, ranges
+from swkeys.ingest.claims.jobs import PROFILE, Job, Send
 from swkeys.ingest.claims.progress import CLAIM_SECONDS, Progress, progress_key
 from swkeys.ingest.claims.ranges import SeqRange
 from swkeys.ingest.extraction.process import ExtractionProcess, borrowed_extraction
-from swkeys.ingest.following.followed import LIVE, Followed, Sweep, amend
+from swkeys.ingest.following.adoption import bring_up_to_date
+from swkeys.ingest.following.followed import LIVE, Followed, amend
+from swkeys.ingest.profiles import LEAST_DOCUMENTS, renew_profile
 from swkeys.ingest.tagging.batch import BatchTagger, Tally
 
 log = logging.getLogger(__name__)
@@ -34,40 +40,57 @@ _MOST_TAGGERS = 8
 _MOST_SPANS_SKIPPED = 50
 
 
-class Job(NamedTuple):
-    """A message: there may be work on this shard. It holds identifiers only."""
-
-    identity: str
-    setup: str
-    lane: str
-    shard: int
-    horizon: int
-    chain: float = 0
+class BatchFailed(SwkeysError):
+    """It is logged and shown by `status` already, and will be tried again after a pause."""
 
 
 class Worker:
-    """Does jobs. Threads may share it."""
+    """Carries out the jobs that the poller or an inline backfill gives it. Threads may share it."""
 
     def __init__(self, cluster: Cluster) -> None:
         self.state = State(cluster)
         self._taggers: dict[str, BatchTagger] = {}
         self._lock = threading.Lock()
 
-    def work(self, job: Job, hand_on: Callable[[Job], object] = lambda job: None) -> bool:
-        """Does one page, and returns whether there was one. `hand_on` gets a job if there are more."""
-        setup, followed = self.state.get(Setup, job.setup), self.state.get(Followed, job.identity)
+    def work(self, job: Job, pass_on: Send = lambda job: None) -> bool:
+        """Tags one batch, and returns whether there was one. Raises `BatchFailed` if it could not.
+
+        `pass_on` gets a job for the next free worker if the shard has more.
+        """
+        key = progress_key(job.identity, job.lane, job.shard)
+        stored, record, progress = self.state.read(
+            (Setup, job.setup), (Followed, job.identity), (Progress, key)
+        )
+        setup: Setup | None = stored.record
+        followed: Followed | None = record.record
+        if setup and job.lane == PROFILE:
+            return self._renew_profile(setup)
         if not setup or not followed or followed.refusal or followed.setup != job.setup:
             return False
-        sweep, tagger = followed.sweep_of(job.lane), self.tagger(setup)
+        sweep, tagger = followed.sweep_of(job.lane), self._tagger(setup)
         # A digest of its own means that this worker is of another release, or the settings are just changing.
         if (job.lane != LIVE and not sweep) or tagger.digest != followed.digest:
             return False
-        if sweep and job.chain and not sweep.by_workers:
+        if sweep and job.woken_at and sweep.is_paused(setup):
             return False
+        if not setup.profile and self._learn_first_profile(tagger):
+            return self.work(job, pass_on)
         with borrowed_extraction() as extraction:
-            return _Step(self.state, job, followed, sweep, hand_on).take(tagger, extraction)
+            return _Step(self.state, job, setup, followed, pass_on).take(progress, tagger, extraction)
 
-    def tagger(self, setup: Setup) -> BatchTagger:
+    def _learn_first_profile(self, tagger: BatchTagger) -> bool:
+        """Before an empty index's first load is tagged, or all of that would be tagged twice."""
+        with suppress(SwkeysError):  # the batch will meet the same trouble, and report it
+            if tagger.sources.collection.survey()[0] >= LEAST_DOCUMENTS:
+                return self._renew_profile(tagger.setup)
+        return False
+
+    def _renew_profile(self, setup: Setup) -> bool:
+        if renewed := renew_profile(self.state, setup):
+            bring_up_to_date(self.state, renewed, list(resolve(self.state.cluster, setup.name).values()))
+        return renewed is not None
+
+    def _tagger(self, setup: Setup) -> BatchTagger:
         with self._lock:
             tagger = self._taggers.pop(setup.name, None)
             if not tagger or tagger.setup != setup:
@@ -83,30 +106,25 @@ def checked_write_mode(
 ) -> WriteMode:
     """Judged afresh for every batch: the index's owner may change it at any time."""
     require_whole_source(state.cluster, index, schema)
-    if setup.versioning != "auto":
-        return write_mode_for(index, schema, setup.versioning)
-    external = followed.external_versions
-    if not external and (external := shows_external_versions(hits)):
-        amend(state, followed.identity, lambda latest: setattr(latest, "external_versions", True))
-    return write_mode_for(index, schema, "external" if external else "auto")
+    versioning = versioning_of(setup.versioning, hits, seen_external=followed.external_versions)
+    if versioning != setup.versioning and not followed.external_versions:
+        amend(state, [followed.identity], lambda latest: setattr(latest, "external_versions", True))
+    return write_mode_for(index, schema, versioning)
 
 
 class _Step:
-    def __init__(
-        self,
-        state: State,
-        job: Job,
-        followed: Followed,
-        sweep: Sweep | None,
-        hand_on: Callable[[Job], object],
-    ) -> None:
-        self.state, self.job, self.followed, self.sweep, self.hand_on = state, job, followed, sweep, hand_on
-        self.start = (sweep or followed).starts[job.shard]
-        self.rate = sweep.rate if sweep else None
-        self.token = secrets.token_hex(6)
+    """One batch, from its claim to the record that it is done."""
 
-    def take(self, tagger: BatchTagger, extraction: ExtractionProcess) -> bool:
-        progress = self.state.update(Progress, self._key(self.job.lane), self._claim)
+    def __init__(self, state: State, job: Job, setup: Setup, followed: Followed, pass_on: Send) -> None:
+        self.state, self.job, self.setup, self.followed, self.pass_on = state, job, setup, followed, pass_on
+        self.sweep = sweep = followed.sweep_of(job.lane)
+        self.start = (sweep or followed).starts[job.shard]
+        self.gentle = bool(sweep and sweep.gentle)
+        self.rate = sweep.rate if sweep else None
+        self.token, self.began = secrets.token_hex(6), time.monotonic()
+
+    def take(self, seen: Seen[Progress], tagger: BatchTagger, extraction: ExtractionProcess) -> bool:
+        progress = self.state.update(Progress, self._key(self.job.lane), self._claim, seen=seen)
         if not progress or self.token not in progress.claims:
             return False
         span, size = progress.claims[self.token].span, self._size(progress)
@@ -117,20 +135,19 @@ class _Step:
         if not self.state.get(Setup, self.job.setup):
             self._release(lambda latest: None)
             return False
-        # Handed on before the work and not after, so that every free worker joins in.
-        if self.job.chain >= progress.chain and self._has_more(progress):
-            self.hand_on(self.job)
+        # Passed on before the work and not after, so that every free worker joins in.
+        if self.job.woken_at >= progress.woken_at and self._has_more(progress):
+            self.pass_on(self.job)
         try:
             with heartbeat.every(CLAIM_SECONDS / 4, self._renew):
                 index, schema = describe(self.state.cluster, self.followed.name, self.job.identity)
                 query = self._query(schema, progress, span)
                 page = feed.read(self.state.cluster, index, self.job.shard, span, size, query)
-                mode = checked_write_mode(self.state, tagger.setup, self.followed, index, schema, page.hits)
+                mode = checked_write_mode(self.state, self.setup, self.followed, index, schema, page.hits)
                 force = bool(self.sweep and self.sweep.force)
-                tally = tagger.tag(index, mode, self.job.shard, page.hits, extraction, force=force)
+                tally = tagger.tag(index, schema, mode, self.job.shard, page.hits, extraction, force=force)
         except Exception as error:
-            self._back_off(error)
-            return False
+            raise self._back_off(error) from error
         if self.rate:
             pace.refund(self.state, self.job.setup, (size - len(page.hits)) / self.rate)
         self._finish(index, span, page, tally, ranges.length(progress.unfinished((span[0], page.upto))))
@@ -140,18 +157,21 @@ class _Step:
         return progress_key(self.job.identity, lane, self.job.shard)
 
     def _size(self, progress: Progress) -> int:
-        return min(progress.page.limit, max(1, int(self.rate))) if self.rate else progress.page.limit
+        most = pace.gentle_batch(self.setup.retag_rate) if self.gentle else self.rate
+        return min(progress.page.limit, max(1, int(most))) if most else progress.page.limit
 
     def _has_more(self, progress: Progress) -> bool:
-        return bool(progress.unclaimed((self.start, progress.horizon), time.time()))
+        """For another worker. A gentle sweep has one at a time."""
+        return not self.gentle and bool(progress.unclaimed((self.start, progress.horizon), time.time()))
 
     def _claim(self, progress: Progress | None) -> Progress | None:
         progress, now = progress or Progress(identity=self.job.identity), time.time()
-        newer = self.job.chain > progress.chain
-        progress.chain = max(progress.chain, self.job.chain)
+        newer = self.job.woken_at > progress.woken_at
+        progress.woken_at = max(progress.woken_at, self.job.woken_at)
         progress.horizon = max(progress.horizon, self.job.horizon)
         width = int(min(progress.page.documents, self._size(progress)) * progress.page.spread)
-        claimed = now >= progress.not_before and progress.claim(self.token, self.start, width, now)
+        may_claim = now >= progress.not_before and not (self.gentle and progress.working(now))
+        claimed = may_claim and progress.claim(self.token, self.start, width, now)
         return progress if claimed or newer else None
 
     def _renew(self) -> None:
@@ -163,21 +183,23 @@ class _Step:
 
         self.state.update(Progress, self._key(self.job.lane), renewed)
 
-    def _release(self, change: Callable[[Progress], object]) -> Progress | None:
+    def _release(
+        self, change: Callable[[Progress], object], seen: Seen[Progress] | None = None
+    ) -> Progress | None:
         def released(progress: Progress | None) -> Progress | None:
             if progress:
                 progress.claims.pop(self.token, None)
                 change(progress)
             return progress
 
-        return self.state.update(Progress, self._key(self.job.lane), released)
+        return self.state.update(Progress, self._key(self.job.lane), released, seen=seen)
 
     def _query(self, schema: Schema, progress: Progress, span: SeqRange) -> dict[str, Any]:
         finished = ranges.longest(ranges.gaps(span, progress.unfinished(span)), _MOST_SPANS_SKIPPED)
         skipped = {"bool": {"must_not": [feed.between(*part) for part in finished]}} if finished else None
         return all_of(self.sweep.query if self.sweep else None, schema.filter_of(self.job.setup), skipped)
 
-    def _back_off(self, error: Exception) -> None:
+    def _back_off(self, error: Exception) -> BatchFailed:
         where = f"{self.followed.name} shard {self.job.shard}"
         if isinstance(error, SwkeysError):
             reason = str(error)
@@ -187,12 +209,22 @@ class _Step:
             reason = f"A fault in swkeys ({type(error).__name__}). See the worker's log."
             log.error("%s failed", where, exc_info=error)
         self._release(lambda progress: progress.back_off(reason, isinstance(error, Refusal), time.time()))
+        return BatchFailed(f"{where}: {reason}")
 
     def _finish(self, index: Index, span: SeqRange, page: feed.Page, tally: Tally, width: int) -> None:
         read = (span[0], page.upto)
+        wanted = (
+            (Followed, self.job.identity),
+            (Progress, self._key(self.job.lane)),
+            (Progress, self._key(LIVE)),
+        )
+        record, own, live = self.state.read(*wanted)
+        unrefreshed = self._refresh_if_last(
+            index, page, span, own.record, wrote=tally.tagged + tally.failed > 0
+        )
         # If the settings changed as we worked, the sweep for the new ones may have begun before our
         # writes. They must then come back through the live lane.
-        latest = self.state.get(Followed, self.job.identity) if self.sweep or tally.settled else None
+        latest: Followed | None = record.record
         settled = []
         if latest and latest.digest == self.followed.digest:
             # An unsynced write can be lost in a crash, and its number be given to another.
@@ -214,10 +246,37 @@ class _Step:
             progress.read += len(page.hits)
             progress.tagged += tally.tagged
             progress.failed += tally.failed
+            progress.unrefreshed = unrefreshed
+            if self.gentle:
+                worked = time.monotonic() - self.began
+                progress.not_before = time.time() + pace.gentle_pause(
+                    self.setup.retag_rate, len(page.hits), worked
+                )
 
         if self.sweep and latest and (settled or tally.tagged):
-            self.state.update(Progress, self._key(LIVE), add_to_live)
-        progress = self._release(finish)
+            self.state.update(Progress, self._key(LIVE), add_to_live, seen=live)
+        progress = self._release(finish, own)
         log.debug("%s shard %d: read %d, tagged %d", index.name, self.job.shard, len(page.hits), tally.tagged)
         if progress and page.upto < span[1] and self._has_more(progress):
-            self.hand_on(self.job._replace(chain=time.time()))
+            self.pass_on(self.job._replace(woken_at=time.time()))
+
+    def _refresh_if_last(
+        self, index: Index, page: feed.Page, span: SeqRange, progress: Progress | None, *, wrote: bool
+    ) -> bool:
+        """Returns whether tags are left unrefreshed.
+
+        Until a refresh, the owner's by-query requests see documents as they were before, and so conflict.
+        """
+        if not progress:
+            return False
+        unrefreshed = wrote or progress.unrefreshed
+        if not self.gentle and (page.upto < span[1] or self._has_more(progress)):
+            return unrefreshed
+        try:
+            if page.hits and (unrefreshed or len(progress.claims) > 1):
+                refresh_shard_of(self.state.cluster, index, page.hits[0])
+            elif unrefreshed:
+                visible_checkpoints(self.state.cluster, index)
+        except SwkeysError:
+            return unrefreshed
+        return False

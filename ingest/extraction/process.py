@@ -12,25 +12,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing import Pipe
+from typing import Any, TypeVar
 
-from msgspec import msgpack
-
-from swkeys.cluster.connection import ClusterError
-from swkeys.cluster.frequencies import ClusterFrequencies
+from swkeys.cluster.collection import AbstractCollection, Collection
 from swkeys.errors import SwkeysError
-from swkeys.ingest.extraction.messages import (
-    Counted,
-    CountSample,
-    CountWords,
-    Extract,
-    Extracted,
-    NeedsSample,
-    Raised,
-    Reply,
-    Request,
-)
-from swkeys.keywords.options import Options
-from swkeys.keywords.types import Document, Keyword, TextError
+from swkeys.ingest.extraction.messages import Answer, Call, Question
+from swkeys.ingest.tagging.sources import Outcome, Pending, make_tags
+from swkeys.keywords.types import Document, TextError
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +26,7 @@ ATTEMPTS_ALONE = 2
 _SECONDS_VARIABLE, _SECONDS = "SWKEYS_EXTRACTION_SECONDS", 15
 _CHARACTERS_PER_EXTRA_SECOND = 100_000
 
-_decode: Callable[[bytes], Reply] = msgpack.Decoder(Reply).decode
+T = TypeVar("T")
 
 
 class Poison(TextError):
@@ -47,6 +35,14 @@ class Poison(TextError):
 
 class _Broke(Exception):
     pass
+
+
+class _NoPhrases(Exception):
+    """They are counted in a call of their own, so that no document is blamed for a text in the sample."""
+
+
+def _count_phrases(collection: AbstractCollection, sample: list[Document]) -> bytes:
+    return collection.extractor().count(sample).saved_phrases()
 
 
 def _seconds_allowed(documents: Sequence[Document]) -> float:
@@ -79,7 +75,7 @@ class ExtractionProcess:
             self._start()
         if not self._ready:
             try:
-                self._pipe.recv_bytes()
+                self._pipe.recv()
             except EOFError:
                 raise SwkeysError(
                     f"The extraction process did not start (exit status {self._process.wait()}). "
@@ -92,87 +88,88 @@ class ExtractionProcess:
         self._process.kill()
         self._process.wait()
 
-    def extract(
-        self, options: Options, documents: Sequence[Document], frequencies: ClusterFrequencies
-    ) -> list[list[Keyword] | TextError]:
-        if not documents:
-            return []
-        if len(documents) > 1:
+    def make_tags(self, collection: Collection, batch: Sequence[Pending]) -> list[Outcome]:
+        """As `sources.make_tags`. A document that breaks it gets a `Poison`, and the rest their tags."""
+        if len(batch) > 1:
             try:
-                return self._extract(options, documents, frequencies)
+                return self._make_tags(collection, batch)
             except _Broke as broke:
-                log.warning("Extraction %s. Trying its %d documents one at a time.", broke, len(documents))
-        return [self._extract_alone(options, document, frequencies) for document in documents]
+                log.warning("Extraction %s. Trying its %d documents one at a time.", broke, len(batch))
+        return [self._make_alone(collection, pending) for pending in batch]
 
-    def _extract_alone(
-        self, options: Options, document: Document, frequencies: ClusterFrequencies
-    ) -> list[Keyword] | TextError:
+    def study(
+        self,
+        collection: Collection,
+        function: Callable[[AbstractCollection, list[Document]], T],
+        sample: list[Document],
+    ) -> T:
+        """`function` of a sample. A text that breaks it is shaken off by halving the sample."""
+        chance = random.Random(0)
+        while True:
+            try:
+                return self._call(collection, function, sample, sample)
+            except _Broke as broke:
+                if not sample:
+                    raise SwkeysError(
+                        f"Extraction {broke}, even with no document. Reinstall swkeys."
+                    ) from None
+                log.warning("Reading a sample %s. Trying half of its %d documents.", broke, len(sample))
+                sample = chance.sample(sample, len(sample) // 2)
+
+    def _make_alone(self, collection: Collection, pending: Pending) -> Outcome:
         for _ in range(ATTEMPTS_ALONE):
             try:
-                return self._extract(options, [document], frequencies)[0]
+                return self._make_tags(collection, [pending])[0]
             except _Broke as broke:
                 reason = str(broke)
         return Poison(f"Extraction {reason}, on each of {ATTEMPTS_ALONE} tries. swkeys retry tries it again.")
 
-    def _extract(
-        self, options: Options, documents: Sequence[Document], frequencies: ClusterFrequencies
-    ) -> list[list[Keyword] | TextError]:
-        size, seconds = frequencies.documents(), _seconds_allowed(documents)
-        request = Extract(
-            options.to_dict(), list(documents), size, frequencies.edition, frequencies.phrases, seconds
-        )
-        if isinstance(reply := self._ask(request, frequencies), NeedsSample):
-            request.sample = frequencies.of_phrases(partial(self._count, options, frequencies))
-            reply = self._ask(request, frequencies)
-        assert isinstance(reply, Extracted)
-        return [TextError(found) if isinstance(found, str) else found for found in reply.results]
-
-    def _count(self, options: Options, frequencies: ClusterFrequencies, sample: list[Document]) -> bytes:
-        """A text that breaks extraction is shaken off by halving the sample, which is still one."""
-        chance = random.Random(0)
+    def _make_tags(self, collection: Collection, batch: Sequence[Pending]) -> list[Outcome]:
         while True:
             try:
-                reply = self._ask(
-                    CountSample(options.to_dict(), sample, _seconds_allowed(sample)), frequencies
-                )
-            except _Broke as broke:
-                if not sample:
-                    raise
-                log.warning("Counting phrases %s. Trying half of the %d documents.", broke, len(sample))
-                sample = chance.sample(sample, len(sample) // 2)
-            else:
-                assert isinstance(reply, Counted)
-                return reply.sample
+                return self._call(collection, make_tags, batch, [pending.document for pending in batch])
+            except _NoPhrases:
+                collection.frequencies.of_phrases(partial(self.study, collection, _count_phrases))
 
-    def _ask(self, request: Request, frequencies: ClusterFrequencies) -> Reply:
+    def _call(
+        self,
+        collection: Collection,
+        function: Callable[[AbstractCollection, Any], T],
+        argument: object,
+        documents: Sequence[Document],
+    ) -> T:
+        call = Call(function, argument, collection.inputs, collection.survey(), _seconds_allowed(documents))
         self.wait_until_ready()
+        unanswered = None
         try:
-            self._pipe.send_bytes(msgpack.encode(request))
-            while isinstance(reply := _decode(self._pipe.recv_bytes()), CountWords):
-                self._answer(reply, frequencies)
+            self._pipe.send(call)
+            while isinstance(message := self._pipe.recv(), Question):
+                try:
+                    answer = Answer(_answer(collection, message))
+                except (SwkeysError, _NoPhrases) as error:
+                    unanswered, answer = error, Answer(error="no answer")  # it gives the call up
+                self._pipe.send(answer)
         except (EOFError, OSError):
             status = self._process.wait()
             if status == -signal.SIGALRM:
-                raise _Broke(f"took over {request.seconds:.0f} s") from None
+                raise _Broke(f"took over {call.seconds:.0f} s") from None
             cause = signal.Signals(-status).name if status < 0 else f"exit status {status}"
             raise _Broke(f"crashed ({cause})") from None
-        except ClusterError:
-            raise
         except BaseException:
-            self.close()  # it is still waiting for an answer
+            self.close()  # it is still at work, or waiting for an answer
             raise
-        if isinstance(reply, Raised):
-            raise _Broke(f"raised {reply.error[:300]}")
-        return reply
+        if message.error:
+            raise unanswered or _Broke(f"raised {message.error[:300]}")
+        value: T = message.value
+        return value
 
-    def _answer(self, question: CountWords, frequencies: ClusterFrequencies) -> None:
-        try:
-            self._pipe.send_bytes(msgpack.encode(frequencies.of_words(question.words)))
-        except ClusterError:
-            # No counts make it give up the batch, which spares starting it again.
-            self._pipe.send_bytes(msgpack.encode(None))
-            self._pipe.recv_bytes()
-            raise
+
+def _answer(collection: Collection, question: Question) -> object:
+    if question.method != "phrases":
+        return getattr(collection, question.method)(*question.arguments)
+    if (phrases := collection.frequencies.phrases) is None:
+        raise _NoPhrases
+    return phrases
 
 
 # By process id, since a forked child must not talk to its parent's.

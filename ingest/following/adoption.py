@@ -1,29 +1,31 @@
 """Checks a concrete index, adds our mapping, and starts following it."""
 
+from collections.abc import Sequence
 from itertools import chain, islice
 
-from swkeys import mappings
-from swkeys.cluster.connection import ClusterError, NotFound, Unavailable, path_of
+from msgspec.structs import replace
+
+from swkeys.cluster.connection import ClusterError, Unavailable
+from swkeys.cluster.failures import Failure
 from swkeys.cluster.reading import feed
-from swkeys.cluster.reading.checkpoints import refresh_up_to, whole_position
-from swkeys.cluster.reading.indices import Index, describe
+from swkeys.cluster.reading.checkpoints import all_visible_checkpoints, refresh_up_to, whole_position
+from swkeys.cluster.reading.indices import Index, Schema, describe, resolve
+from swkeys.cluster.reading.queries import count_by_index
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
+from swkeys.cluster.writing.mapping import complete_mapping, has_our_mapping, is_guessed, require_free_target
 from swkeys.cluster.writing.safety import (
     Refusal,
     WriteMode,
-    is_our_mapping,
     require_deadlines,
     require_every_field_visible,
-    require_free_target,
     require_whole_source,
-    shows_external_versions,
+    versioning_of,
     write_mode_for,
 )
 from swkeys.cluster.writing.source import DocumentError, ForeignField, Source
 from swkeys.ingest.claims.progress import Progress
-from swkeys.ingest.following.followed import Followed, Sweep, amend, begin_sweep, whole_sweep
-from swkeys.ingest.tagging.failures import Failure
+from swkeys.ingest.following.followed import RETAGGING, Followed, amend, begin_sweeps, whole_sweep
 
 _SHARDS_SAMPLED, _PAGES_SAMPLED = 3, 2
 
@@ -33,7 +35,7 @@ def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Sourc
     cluster = state.cluster
     index, schema = describe(cluster, name)
     require_whole_source(cluster, index, schema)
-    require_free_target(index, schema, setup.target)
+    require_free_target(name, schema, setup.target)
     try:
         position = whole_position(cluster, index)
         refresh_up_to(cluster, index, position)
@@ -50,8 +52,8 @@ def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Sourc
         list(chain(*islice(feed.read_all(cluster, index, shard, (-1, upto)), _PAGES_SAMPLED)))
         for shard, upto in enumerate(starts[:_SHARDS_SAMPLED])
     ]
-    external = any(shows_external_versions(hits) for hits in samples)
-    versioning = "external" if external and setup.versioning == "auto" else setup.versioning
+    external = any(versioning_of("auto", hits) == "external" for hits in samples)
+    versioning = versioning_of(setup.versioning, (), seen_external=external)
     if write_mode_for(index, schema, versioning) is WriteMode.SAME_VERSION:
         require_deadlines(cluster, index)
     followed = Followed(
@@ -64,43 +66,47 @@ def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Sourc
         terms=[position.terms[shard] for shard in range(index.shards)],
         external_versions=external,
     )
-    return followed, _sources(index, [hit for hits in samples for hit in hits], setup.target)
+    return followed, _sources(index, schema, [hit for hits in samples for hit in hits], setup.target)
 
 
-def _sources(index: Index, hits: list[feed.Revision], target: str) -> list[Source]:
+def _sources(index: Index, schema: Schema, hits: list[feed.Revision], target: str) -> list[Source]:
+    refusal = Refusal(
+        f"Documents of {index.name} have a field {target} of their own. Choose another --target."
+    )
     sources = []
     for hit in hits:
         try:
-            sources.append(Source(hit.source, target))
+            sources.append(source := Source(hit.source, target))
         except ForeignField:
-            raise Refusal(
-                f"Documents of {index.name} have a field {target} of their own. Choose another --target."
-            ) from None
+            raise refusal from None
         except DocumentError:
             continue  # it will be listed when its turn comes
+        if source.tags and "fingerprint" not in source.tags and not has_our_mapping(schema, target):
+            raise refusal
     return sources
 
 
-def add_mapping(state: State, name: str, target: str) -> None:
-    if is_our_mapping(describe(state.cluster, name)[1].fields().get(target, {})):
+def _map_newcomer(state: State, setup: Setup, name: str) -> None:
+    cluster = state.cluster
+    schema = describe(cluster, name)[1]
+    if setup.has_guessed_mapping or not is_guessed(schema, setup.target):
+        complete_mapping(cluster, name, schema, setup)
         return
-    try:
-        state.cluster.request(
-            "PUT", path_of(name, "_mapping"), {"properties": {target: mappings.load("tags")}}
-        )
-    except (Unavailable, NotFound):
-        raise
-    except ClusterError as error:
-        raise Refusal(f"Our mapping can't be added to {name}. {error}") from None
+    # The facet of such a copy is reached through a field alias, which its siblings then need as well.
+    setup = replace(setup, has_guessed_mapping=True)
+    for sibling in resolve(cluster, setup.name):
+        if has_our_mapping(schema := describe(cluster, sibling)[1], setup.target):
+            complete_mapping(cluster, sibling, schema, setup)
+    state.update(Setup, setup.name, lambda old: old and replace(old, has_guessed_mapping=True), refresh=True)
 
 
 def adopt_newcomer(state: State, setup: Setup, index: Index) -> Followed:
     """An index that joined the alias or pattern after setup: what it already holds is tagged as well."""
     try:
         followed, _ = examine(state, setup, index.name)
-        add_mapping(state, index.name, setup.target)
+        _map_newcomer(state, setup, index.name)
         if max(followed.starts) >= 0:
-            followed.sweeps["joined"] = Sweep(starts=[-1] * len(followed.starts), ends=followed.starts)
+            followed.sweeps["joined"] = whole_sweep(followed.starts)
     except Refusal as refusal:
         followed = Followed(identity=index.identity, name=index.name, setup=setup.name, refusal=str(refusal))
     # Unless `setup` got there first.
@@ -110,16 +116,32 @@ def adopt_newcomer(state: State, setup: Setup, index: Index) -> Followed:
     return stored or state.get(Followed, followed.identity) or followed
 
 
-def bring_up_to_date(state: State, setup: Setup, followed: Followed) -> Followed:
-    """Starts retagging if the settings, or the model, are no longer those of the index's tags."""
-    digest = setup.digest()
-    if followed.refusal or digest == followed.digest == followed.swept_digest:
-        return followed
+def bring_up_to_date(state: State, setup: Setup, indices: Sequence[Index]) -> dict[str, Followed]:
+    """Starts retagging where the settings, profile or model are no longer those of an index's tags.
+
+    Returns the setup's records of these indices. One that is blocked or closed waits for a later call.
+    """
+    digest, found = setup.digest(), state.get_many(Followed, [index.identity for index in indices])
+    records = {f.identity: f for f in found if f and f.setup == setup.name and not f.refusal}
     # The digest changes first, so that a write under the old one is either in the sweep or read back.
-    followed = amend(state, followed.identity, lambda latest: setattr(latest, "digest", digest)) or followed
-    index, _ = describe(state.cluster, followed.name, followed.identity)
-    sweep = whole_sweep(state, index, query=setup.is_tagged)
-    return begin_sweep(state, followed, "settings changed", sweep, swept_digest=digest)
+    behind = [identity for identity, followed in records.items() if followed.digest != digest]
+    records |= amend(state, behind, lambda latest: setattr(latest, "digest", digest))
+    unswept = {identity for identity, followed in records.items() if followed.swept_digest != digest}
+    due = [index for index in indices if index.identity in unswept and not index.write_block]
+    if not (ends := all_visible_checkpoints(state.cluster, due)):
+        return records
+    members = resolve(state.cluster, setup.name)
+    tagged = count_by_index(state.cluster, setup.name, setup.is_tagged, len(members))
+    sweeps = {
+        index.identity: whole_sweep(
+            ends[index.identity], query=setup.is_tagged, documents=documents, gentle=True
+        )
+        if (documents := tagged.get(index.name))
+        else None
+        for index in due
+        if index.identity in ends
+    }
+    return records | begin_sweeps(state, RETAGGING, sweeps, swept_digest=digest)
 
 
 def forget(state: State, identity: str) -> None:

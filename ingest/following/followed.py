@@ -1,17 +1,18 @@
 """The record of a concrete index that we follow, with its lanes: the live one, and any sweeps."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
 
-from swkeys.cluster.reading.checkpoints import visible_checkpoints
-from swkeys.cluster.reading.indices import Index
+from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import Record, State
 from swkeys.ingest.claims.progress import Progress, progress_key
 
 LIVE = "live"
+RETAGGING = "retagging"
+_RETAGGING_OF_FORMAT_1 = ("settings changed", "corpus grew")
 
 
 class Sweep(msgspec.Struct, kw_only=True):
@@ -27,6 +28,11 @@ class Sweep(msgspec.Struct, kw_only=True):
     automatic: bool = True
     """Begun by us and not by `backfill`, so nobody waits for its result."""
     by_workers: bool = True
+    gentle: bool = False
+    """One small batch at a time, at the setup's pace for retagging."""
+
+    def is_paused(self, setup: Setup) -> bool:
+        return not self.by_workers or (self.gentle and setup.retag_paused)
 
     def span(self, shard: int) -> tuple[int, int]:
         return self.starts[shard], self.ends[shard]
@@ -49,6 +55,10 @@ class Followed(Record, kw_only=True, tag="index"):
     refusal: str | None = None
     """Why it is not followed after all."""
 
+    def on_load(self, state: State) -> None:
+        for purpose in self.sweeps.keys() & _RETAGGING_OF_FORMAT_1:
+            self.sweeps[purpose].gentle = True
+
     def lanes(self) -> list[str]:
         return [LIVE, *(sweep.lane for sweep in self.sweeps.values())]
 
@@ -58,49 +68,62 @@ class Followed(Record, kw_only=True, tag="index"):
     def progress_keys(self, lane: str) -> list[str]:
         return [progress_key(self.identity, lane, shard) for shard in range(len(self.starts))]
 
-    def progress(self, state: State, lane: str) -> list[Progress]:
-        """Of each shard."""
-        found = state.get_many(Progress, self.progress_keys(lane))
-        return [progress or Progress(identity=self.identity) for progress in found]
-
 
 def is_finished(sweep: Sweep, progress: list[Progress]) -> bool:
     return not any(part.unfinished(sweep.span(shard)) for shard, part in enumerate(progress))
 
 
-def whole_sweep(state: State, index: Index, **details: Any) -> Sweep:
-    ends = visible_checkpoints(state.cluster, index)
+def whole_sweep(ends: list[int], **details: Any) -> Sweep:
     return Sweep(starts=[-1] * len(ends), ends=ends, **details)
 
 
-def amend(state: State, identity: str, change: Callable[[Followed], object]) -> Followed | None:
-    """Changes the record in place, if it still exists."""
+def progress_of(state: State, lanes: Sequence[tuple[Followed, str]]) -> list[list[Progress]]:
+    """For each lane, that of each shard. One request."""
+    found = iter(state.get_many(Progress, [key for f, lane in lanes for key in f.progress_keys(lane)]))
+    return [[next(found) or Progress(identity=f.identity) for _ in f.starts] for f, _ in lanes]
+
+
+def amend(
+    state: State, identities: Iterable[str], change: Callable[[Followed], object]
+) -> dict[str, Followed]:
+    """Changes in place those of the records that still exist, and returns them."""
 
     def changed(followed: Followed | None) -> Followed | None:
         if followed:
             change(followed)
         return followed
 
-    return state.update(Followed, identity, changed, refresh=True)
+    amended = state.update_many(Followed, dict.fromkeys(identities, changed), refresh=True)
+    return {identity: followed for identity, followed in amended.items() if followed}
 
 
-def begin_sweep(state: State, followed: Followed, purpose: str, sweep: Sweep, **fields: Any) -> Followed:
-    """Replaces any sweep of that purpose, and sets the record's `fields` in the same write."""
+def begin_sweeps(
+    state: State, purpose: str, sweeps: Mapping[str, Sweep | None], **fields: Any
+) -> dict[str, Followed]:
+    """By identity. Each replaces any sweep of that purpose, in the same write that sets the `fields`."""
+    replaced = []
 
     def begin(latest: Followed) -> None:
-        latest.sweeps[purpose] = sweep
+        if old := latest.sweeps.pop(purpose, None):
+            replaced.extend(latest.progress_keys(old.lane))
+        if sweep := sweeps[latest.identity]:
+            latest.sweeps[purpose] = sweep
         for name, value in fields.items():
             setattr(latest, name, value)
 
-    amended = amend(state, followed.identity, begin) or followed
-    if replaced := followed.sweeps.get(purpose):
-        state.delete(Progress, followed.progress_keys(replaced.lane))
+    amended = amend(state, sweeps, begin)
+    state.delete(Progress, replaced)
     return amended
 
 
-def end_sweep(state: State, followed: Followed, lane: str) -> None:
-    def end(latest: Followed) -> None:
-        latest.sweeps = {purpose: sweep for purpose, sweep in latest.sweeps.items() if sweep.lane != lane}
+def end_sweeps(state: State, ended: Sequence[tuple[Followed, str]]) -> None:
+    """Takes each record with the lane of its sweep."""
+    lanes = {lane for _, lane in ended}
 
-    amend(state, followed.identity, end)
-    state.delete(Progress, followed.progress_keys(lane))
+    def end(latest: Followed) -> None:
+        latest.sweeps = {
+            purpose: sweep for purpose, sweep in latest.sweeps.items() if sweep.lane not in lanes
+        }
+
+    amend(state, [followed.identity for followed, _ in ended], end)
+    state.delete(Progress, [key for followed, lane in ended for key in followed.progress_keys(lane)])

@@ -4,14 +4,18 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.reading.checkpoints import positions
-from swkeys.cluster.state import State
+from swkeys.cluster.setups import list_setups
+from swkeys.cluster.state import NoStateIndex, State
 from swkeys.errors import SwkeysError
-from swkeys.ingest.following.presence import SECONDS_BETWEEN_BEATS, Nudge, Presence, latest_nudge
-from swkeys.ingest.following.watch import Send, Watch, seconds_unanswered
+from swkeys.ingest.claims.jobs import Send
+from swkeys.ingest.following.presence import SECONDS_BETWEEN_BEATS, Presence
+from swkeys.ingest.following.renewals import Renewal
+from swkeys.ingest.following.watch import Watch, seconds_unanswered
 from swkeys.ingest.following.watchlist import Watchlist
 from swkeys.ingest.reindex.lock import lift_abandoned_blocks
 
@@ -22,8 +26,8 @@ _IDLE_AFTER_SECONDS = 30
 # The polling budget: (least seconds between polls, most shards asked about in a second).
 _BUSY_BUDGET, _IDLE_BUDGET = (0.1, 400), (0.5, 200)
 _LEAST_SECONDS_BETWEEN_LISTINGS, _SECONDS_PER_INDEX_LISTED, _SECONDS_PER_SETUP_LISTED = 1, 0.01, 0.1
-_SECONDS_BETWEEN_SWEEP_CHECKS, _INDICES_SWEPT_AT_ONCE = 0.25, 4
-_SECONDS_BETWEEN_NUDGE_CHECKS, _SECONDS_BETWEEN_CHORES = 0.2, 10
+_SECONDS_BETWEEN_SWEEP_CHECKS, _SHARDS_SWEPT_AT_ONCE = 0.25, 16
+_SECONDS_BETWEEN_CHORES = 10
 _SECONDS_BETWEEN_SAME_WARNINGS = 30
 
 
@@ -38,7 +42,7 @@ class Poller:
         self.watchlist: Watchlist | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="swkeys-poller", daemon=True)
-        self._nudge: Nudge | None = None
+        self._renewals: dict[str, Renewal] = {}
         self._last: dict[str, float] = {}
         self._warned: dict[str, float] = {}
 
@@ -56,6 +60,11 @@ class Poller:
             try:
                 self.tick()
                 pause = _TICK if self.watchlist else SECONDS_BETWEEN_BEATS / 4
+            except NoStateIndex:
+                pause, self.watchlist = SECONDS_BETWEEN_BEATS / 4, None
+                self._every(
+                    "wait", 3600, lambda: log.info("Nothing is set up yet. Waiting for swkeys setup.")
+                )
             except SwkeysError as error:
                 self._warn(str(error))
                 if isinstance(error, BrokerDown):
@@ -64,16 +73,16 @@ class Poller:
                         self.presence.step_down()
             except Exception:
                 log.exception("The poller failed, and will try again")
-        with self._surviving():
+        with self._surviving(), suppress(NoStateIndex):
             self.presence.leave()
 
     def tick(self) -> None:
         self._every("beat", SECONDS_BETWEEN_BEATS, self._beat)
         if not (watchlist := self.watchlist):
             return
-        self._every("nudge", _SECONDS_BETWEEN_NUDGE_CHECKS, self._heed_nudge)
         listing = (
-            len(watchlist.watches) * _SECONDS_PER_INDEX_LISTED + watchlist.setups * _SECONDS_PER_SETUP_LISTED
+            len(watchlist.watches) * _SECONDS_PER_INDEX_LISTED
+            + len(watchlist.setups) * _SECONDS_PER_SETUP_LISTED
         )
         self._every("list", max(_LEAST_SECONDS_BETWEEN_LISTINGS, listing), watchlist.update)
         watches = list(watchlist.watches.values())
@@ -82,6 +91,7 @@ class Poller:
             with self._surviving():
                 watch.dispatch(self.send)
         self._every("sweep", _SECONDS_BETWEEN_SWEEP_CHECKS, lambda: self._sweep(watches))
+        self._every("profiles", _LEAST_SECONDS_BETWEEN_LISTINGS, lambda: self._renew_profiles(watchlist))
         self._every("chores", _SECONDS_BETWEEN_CHORES, self._chores)
 
     def _every(self, name: str, seconds: float, do: Callable[[], object]) -> None:
@@ -99,12 +109,6 @@ class Poller:
             self.watchlist = Watchlist(self.state)
             self._last.pop("list", None)
 
-    def _heed_nudge(self) -> None:
-        if (nudge := latest_nudge(self.state)) != self._nudge:
-            self._nudge = nudge
-            for due in ("list", "sweep"):
-                self._last.pop(due, None)
-
     def _poll(self, watches: list[Watch]) -> None:
         now = time.monotonic()
         busy = [watch for watch in watches if now - watch.changed < _IDLE_AFTER_SECONDS]
@@ -121,16 +125,28 @@ class Poller:
                     watch.observe(position)
 
     def _sweep(self, watches: list[Watch]) -> None:
-        running = 0
-        for watch in watches:
-            if watch.followed.sweeps and running < _INDICES_SWEPT_AT_ONCE:
-                with self._surviving():
-                    running += watch.dispatch_sweeps(self.send)
+        running, retagging = 0, set()
+        for watch in (watch for watch in watches if watch.followed.sweeps):
+            with self._surviving():
+                if running < _SHARDS_SWEPT_AT_ONCE:
+                    running += watch.dispatch_sweeps(self.send, gentle=False)
+                # One shard of a setup at a time.
+                if watch.setup.name not in retagging and watch.dispatch_sweeps(self.send, gentle=True):
+                    retagging.add(watch.setup.name)
+
+    def _renew_profiles(self, watchlist: Watchlist) -> None:
+        self._renewals = {s.name: self._renewals.get(s.name) or Renewal() for s in watchlist.setups}
+        for setup in watchlist.setups:
+            watches = [watch for watch in watchlist.watches.values() if watch.setup.name == setup.name]
+            with self._surviving():
+                self._renewals[setup.name].check(self.state.cluster, setup, watches, self.send)
 
     def _chores(self) -> None:
         with self._surviving():
             lift_abandoned_blocks(self.state)
             self.presence.forget_the_dead()
+            used = {key for setup in list_setups(self.state.cluster) for key in setup.blob_keys()}
+            blobs.delete_unused(self.state, used)
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:

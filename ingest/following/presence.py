@@ -5,18 +5,19 @@ import secrets
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import msgspec
 
 from swkeys.cluster.state import Record, State
-from swkeys.errors import SwkeysError
 from swkeys.ingest.claims import heartbeat
 
 SECONDS_BETWEEN_BEATS = 2
 _LEASE_SECONDS, _ALIVE_SECONDS, _FORGOTTEN_SECONDS = 10, 20, 3600
 _SLOW_START_SECONDS, _LONGEST_UNANSWERED = 4, 60
 _POLLER = "poller"
+# Containers can share a host name and a process id.
+_TOKEN = secrets.token_hex(2)
 
 
 class Beat(Record, kw_only=True, tag="worker"):
@@ -41,26 +42,12 @@ class Lease(Record, kw_only=True, tag="lease"):
         )
 
 
-class Nudge(Record, kw_only=True, tag="nudge"):
-    """Changed to have the poller look for new work now, and not at its next listing."""
-
-    token: str
-
-
-def nudge_poller(state: State) -> None:
-    state.put({_POLLER: Nudge(token=secrets.token_hex(6))}, refresh=False)
-
-
-def latest_nudge(state: State) -> Nudge | None:
-    return state.get(Nudge, _POLLER)
-
-
 class Presence:
     """Two pollers at once, after a pause or on a wrong clock, only send some messages twice."""
 
     def __init__(self, state: State) -> None:
         self.state, self.host = state, socket.gethostname()
-        self.name = f"{self.host}:{os.getpid()}:{secrets.token_hex(2)}"
+        self.name = f"{self.host}:{os.getpid()}:{_TOKEN}"
 
     def show_alive(self) -> None:
         self.state.put({self.name: Beat(worker=self.name, host=self.host, seen=time.time())}, refresh=False)
@@ -96,12 +83,8 @@ class Presence:
 @contextmanager
 def starting_up(state: State) -> Iterator[None]:
     """A first start compiles for a minute, and a backfill must not conclude that there is no worker."""
-    presence, began = Presence(state), time.monotonic()
-    with heartbeat.every(_SLOW_START_SECONDS, presence.show_alive):
+    with heartbeat.every(_SLOW_START_SECONDS, Presence(state).show_alive):
         yield
-    if time.monotonic() - began >= _SLOW_START_SECONDS:
-        with suppress(SwkeysError):
-            state.delete(Beat, [presence.name])
 
 
 def living_workers(state: State) -> list[Beat]:

@@ -1,54 +1,31 @@
 """The poller's view of one index: which shards have work, and when to send a message about it."""
 
 import logging
+import math
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 
-from swkeys.cluster.reading.checkpoints import Position, refresh_up_to
+from swkeys.cluster.reading.checkpoints import Position, refresh_up_to, visible_checkpoints
 from swkeys.cluster.reading.indices import Index
+from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
-from swkeys.ingest.claims import ranges
+from swkeys.ingest.claims.jobs import Job, Send
 from swkeys.ingest.claims.progress import Progress, cut_at, progress_key
-from swkeys.ingest.claims.work import Job
-from swkeys.ingest.following.followed import LIVE, Followed, Sweep, begin_sweep, end_sweep, whole_sweep
+from swkeys.ingest.claims.ranges import SeqRange
+from swkeys.ingest.following.followed import LIVE, Followed, Sweep, begin_sweeps, end_sweeps, whole_sweep
+from swkeys.ingest.following.refreshing import is_refresh_due
+from swkeys.ingest.following.wakeups import Wakeups
 
 log = logging.getLogger(__name__)
 
-Send = Callable[[Job], object]
-
-# With no sign of a message by then, it is taken for lost.
-_FIRST_RESEND, _LAST_RESEND = 5.0, 30.0
-# Each chain of messages spreads over all workers, so more chains would only lengthen the queue.
+# One shard's job spreads over all workers, so more at once would only lengthen the queue.
 _SHARDS_SWEPT_AT_ONCE = 4
-_SECONDS_BETWEEN_REFRESHES, _WHEN_REFRESH_IS_OFF, _AT_MOST = 0.5, 5.0, 30.0
 _SECONDS_FOR_OUR_WRITES = 1
 _RECHECKED_AFTER_FAILOVER = 10_000
 _SIGHTINGS_KEPT = 1000
-
-
-@dataclass
-class _Chain:
-    began: float = 0
-    horizon: int = -1
-    resend_after: float = _FIRST_RESEND
-    last_sign: float = 0
-    last_seen: Progress | None = None
-
-    def needs_message(self, progress: Progress, span: ranges.SeqRange, now: float) -> bool:
-        if progress != self.last_seen:
-            self.last_seen, self.last_sign, self.resend_after = progress, now, _FIRST_RESEND
-        if now < progress.not_before or not progress.unclaimed(span, now):
-            return False
-        arrived = progress.chain >= self.began
-        if not self.began or (arrived and (span[1] > self.horizon or progress.not_before > self.began)):
-            return True
-        if now - self.last_sign < self.resend_after:
-            return False
-        self.resend_after = min(self.resend_after * 2, _LAST_RESEND)
-        return True
 
 
 def seconds_unanswered(watches: Collection["Watch"]) -> float:
@@ -60,6 +37,7 @@ def seconds_unanswered(watches: Collection["Watch"]) -> float:
 @dataclass
 class Watch:
     state: State
+    setup: Setup
     index: Index
     followed: Followed
     changed: float = field(default_factory=time.monotonic)
@@ -69,11 +47,11 @@ class Watch:
     asking_since: float | None = None
     """When we sent the first message since then."""
     _position: Position | None = None
-    _refreshed: float = 0
+    _refreshed: float = -math.inf
     _horizons: dict[int, int] = field(default_factory=dict)
     _sightings: dict[int, deque[tuple[int, float]]] = field(default_factory=dict)
     """For each shard that may have work, the checkpoints not yet reached and when we first saw them."""
-    _chains: dict[str, dict[int, _Chain]] = field(default_factory=lambda: defaultdict(dict))
+    _wakeups: dict[str, dict[int, Wakeups]] = field(default_factory=lambda: defaultdict(dict))
     _swept: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
 
     def lag(self) -> float:
@@ -81,8 +59,17 @@ class Watch:
         return max((time.time() - seen[0][1] for seen in self._sightings.values()), default=0)
 
     def is_caught_up(self) -> bool:
-        sweeping = any(sweep.by_workers for sweep in self.followed.sweeps.values())
+        sweeping = any(sweep.by_workers and not sweep.gentle for sweep in self.followed.sweeps.values())
         return self._position is not None and not self._sightings and not sweeping
+
+    def is_loading(self) -> bool:
+        """Whether its owner has turned refreshing off, and changes wait."""
+        return self.index.is_refresh_off and bool(self._sightings)
+
+    def revise(self, setup: Setup, index: Index, followed: Followed) -> None:
+        if followed.digest != self.followed.digest:  # workers drop the jobs that come as it changes
+            self._wakeups.clear()
+        self.setup, self.index, self.followed = setup, index, followed
 
     def _is_backfilling(self) -> bool:
         return any(sweep.by_workers and not sweep.automatic for sweep in self.followed.sweeps.values())
@@ -104,13 +91,14 @@ class Watch:
         self._dispatch_live(send)
         if self.is_caught_up():
             self.asking_since = None
-        for by_lane in (self._chains, self._swept):
+        for by_lane in (self._wakeups, self._swept):
             for ended in by_lane.keys() - self.followed.lanes():
                 del by_lane[ended]
 
-    def dispatch_sweeps(self, send: Send) -> bool:
-        """Returns whether any has work left."""
-        return sum(self._dispatch_sweep(sweep, send) for sweep in self.followed.sweeps.values()) > 0
+    def dispatch_sweeps(self, send: Send, *, gentle: bool) -> int:
+        """Those that are gentle, or the others. Returns how many shards are being swept."""
+        sweeps = [sweep for sweep in self.followed.sweeps.values() if sweep.gentle == gentle]
+        return sum(self._dispatch_sweep(sweep, send) for sweep in sweeps)
 
     def _progress(self, lane: str, shards: list[int]) -> dict[int, Progress]:
         identity = self.followed.identity
@@ -139,46 +127,49 @@ class Watch:
             self._wake(LIVE, shard, progress, (starts[shard], self._horizons.get(shard, -1)), send)
 
     def _refresh_if_due(self) -> None:
-        """An owner who chose a refresh interval gets no more refreshes from us than from that."""
-        gap = self.index.seconds("refresh_interval", str(_SECONDS_BETWEEN_REFRESHES))
-        gap = _WHEN_REFRESH_IS_OFF if gap < 0 else min(gap, _AT_MOST)
         # A refresh would wait a minute for a missing primary, and all other indices with it.
-        whole = self._position and len(self._position.checkpoints) == self.index.shards
-        if self._position and whole and time.monotonic() - self._refreshed >= gap:
-            self._refreshed = time.monotonic()
+        if not self._position or len(self._position.checkpoints) < self.index.shards:
+            return
+        now = time.monotonic()
+        if is_refresh_due(
+            self.index, since_refresh=now - self._refreshed, since_change=now - self.changed, lag=self.lag()
+        ):
+            self._refreshed = now
             refresh_up_to(self.state.cluster, self.index, self._position)
             self._horizons |= self._position.checkpoints
 
-    def _dispatch_sweep(self, sweep: Sweep, send: Send) -> bool:
-        if not sweep.by_workers:
-            return False
+    def _dispatch_sweep(self, sweep: Sweep, send: Send) -> int:
+        if sweep.is_paused(self.setup) or (sweep.gentle and self.index.write_block):
+            self._wakeups.pop(sweep.lane, None)
+            return 0
         swept = self._swept[sweep.lane]
         shards = [shard for shard in range(len(sweep.ends)) if shard not in swept]
         if not shards and sweep.automatic:
-            end_sweep(self.state, self.followed, sweep.lane)
+            end_sweeps(self.state, [(self.followed, sweep.lane)])
             sweep.by_workers = False
-        running = 0
+        running, most = 0, 1 if sweep.gentle else _SHARDS_SWEPT_AT_ONCE
         for shard, progress in self._progress(sweep.lane, shards[: 4 * _SHARDS_SWEPT_AT_ONCE]).items():
-            if not progress.unfinished(sweep.span(shard)):
+            resting = sweep.gentle and time.time() < progress.not_before
+            if not progress.unfinished(sweep.span(shard)) and not resting:
                 swept.add(shard)
-            elif running < _SHARDS_SWEPT_AT_ONCE:
+            elif running < most:
                 self._wake(sweep.lane, shard, progress, sweep.span(shard), send)
                 running += not progress.error
-        return running > 0
+        return running
 
-    def _wake(self, lane: str, shard: int, progress: Progress, span: ranges.SeqRange, send: Send) -> None:
-        chain, now = self._chains[lane].setdefault(shard, _Chain()), time.time()
-        if progress != chain.last_seen:
+    def _wake(self, lane: str, shard: int, progress: Progress, work: SeqRange, send: Send) -> None:
+        wakeups, now = self._wakeups[lane].setdefault(shard, Wakeups()), time.time()
+        if wakeups.note(progress, now):
             self.answered, self.asking_since = now, None
-        if chain.needs_message(progress, span, now):
+        if wakeups.is_due(progress, work, now):
             self.asking_since = self.asking_since or now
-            send(Job(self.followed.identity, self.followed.setup, lane, shard, span[1], now))
-            chain.began, chain.last_sign, chain.horizon = now, now, span[1]
+            send(Job(self.followed.identity, self.followed.setup, lane, shard, work[1], now))
+            wakeups.sent(now)
 
     def _recheck(self, position: Position, shards: list[int]) -> None:
         """A new primary may lack the old one's last unsynced or unacknowledged writes, ours among them."""
         log.info("%s has a new primary; checking its latest documents again", self.index.name)
-        sweep = whole_sweep(self.state, self.index)
+        sweep = whole_sweep(visible_checkpoints(self.state.cluster, self.index))
         earlier = self.followed.sweeps.get("new primary")
         sweep.starts = list(earlier.starts if earlier else sweep.ends)
         starts, terms = list(self.followed.starts), list(self.followed.terms)
@@ -190,6 +181,6 @@ class Watch:
             sweep.starts[shard] = min(sweep.starts[shard], recent)
             self.state.update(Progress, self.followed.progress_keys(LIVE)[shard], partial(cut_at, end))
             self._horizons.pop(shard, None)
-        self.followed = begin_sweep(
-            self.state, self.followed, "new primary", sweep, starts=starts, terms=terms
-        )
+        identity = self.followed.identity
+        begun = begin_sweeps(self.state, "new primary", {identity: sweep}, starts=starts, terms=terms)
+        self.followed = begun.get(identity, self.followed)

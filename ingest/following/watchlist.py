@@ -5,48 +5,35 @@ import time
 from dataclasses import dataclass, field
 
 from swkeys.cluster.connection import ClusterError
-from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.reading.indices import Index, resolve
-from swkeys.cluster.reading.queries import search
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError
 from swkeys.ingest.following.adoption import adopt_newcomer, bring_up_to_date, forget
-from swkeys.ingest.following.followed import Followed, begin_sweep, whole_sweep
+from swkeys.ingest.following.followed import Followed
 from swkeys.ingest.following.watch import Watch
-from swkeys.ingest.tagging.batch import USEFUL_CORPUS, outgrown_up_to
 
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_ADOPTION_TRIES = 5
-_SECONDS_BETWEEN_GROWTH_CHECKS = 5
 # Writers may still be finishing with an index that has left its alias.
 _SECONDS_AFTER_LEAVING = 30
 _ADOPTING_SECONDS_PER_ROUND = 1
-_GROWN = "corpus grew"
-
-
-@dataclass
-class _Growth:
-    frequencies: ClusterFrequencies
-    checked: float = 0
-    swept_up_to: int = 0
 
 
 @dataclass
 class Watchlist:
     state: State
     watches: dict[str, Watch] = field(default_factory=dict)
-    setups: int = 0
+    setups: list[Setup] = field(default_factory=list)
     _next_try: dict[str, float] = field(default_factory=dict)
     _left: dict[str, float] = field(default_factory=dict)
     _orphaned: dict[str, float] = field(default_factory=dict)
-    _growth: dict[str, _Growth] = field(default_factory=dict)
 
     def update(self) -> None:
         setups = self.state.find(Setup)
         records = {followed.identity: followed for followed in self.state.find(Followed)}
-        self.setups = len(setups)
+        self.setups = setups
         watches: dict[str, Watch] = {}
         for setup in setups:
             try:
@@ -66,7 +53,6 @@ class Watchlist:
         for identity, since in self._orphaned.items():
             if now - since > _SECONDS_AFTER_LEAVING:
                 forget(self.state, identity)
-        self._growth = {name: growth for name, growth in self._growth.items() if name in setups}
 
     def _watches_of(self, setup: Setup, records: dict[str, Followed]) -> dict[str, Watch]:
         members = {index.identity: index for index in resolve(self.state.cluster, setup.name).values()}
@@ -76,19 +62,21 @@ class Watchlist:
             known = records.get(identity)
             if (not known or known.refusal) and time.monotonic() < deadline:
                 self._adopt(setup, index, records)
-        watches, digest = {}, setup.digest()
-        for followed in [record for record in records.values() if record.setup == setup.name]:
-            found = members.get(followed.identity) or self._departed(followed)
-            if found is None or followed.refusal:
-                continue
-            if not digest == followed.digest == followed.swept_digest:
-                followed = self._retag(setup, followed)
-            watch = self.watches.get(followed.identity)
+        indices = {
+            followed.identity: found
+            for followed in records.values()
+            if followed.setup == setup.name
+            and (found := members.get(followed.identity) or self._departed(followed))
+            and not followed.refusal
+        }
+        self._retag(setup, list(indices.values()), records)
+        watches = {}
+        for identity, index in indices.items():
+            watch, followed = self.watches.get(identity), records[identity]
             if not watch or watch.followed.starts != followed.starts:
-                watch = Watch(self.state, found, followed)
-            watch.index, watch.followed = found, followed
-            watches[followed.identity] = watch
-        self._refresh_outgrown_tags(setup, list(watches.values()))
+                watch = Watch(self.state, setup, index, followed)
+            watch.revise(setup, index, followed)
+            watches[identity] = watch
         return watches
 
     def _adopt(self, setup: Setup, index: Index, records: dict[str, Followed]) -> None:
@@ -108,14 +96,20 @@ class Watchlist:
             log.error("Not following a new index of %s: %s", setup.name, followed.refusal)
         records[followed.identity] = followed
 
-    def _retag(self, setup: Setup, followed: Followed) -> Followed:
-        """Listings lag, and the settings must not be put back to older ones."""
-        latest = self.state.get(Setup, setup.name)
-        try:
-            return bring_up_to_date(self.state, latest, followed) if latest else followed
-        except ClusterError as error:
-            log.warning("%s can't be retagged yet: %s", followed.name, error)
-            return followed
+    def _retag(self, setup: Setup, indices: list[Index], records: dict[str, Followed]) -> None:
+        digest = setup.digest()
+        stale = [
+            index
+            for index in indices
+            if digest != (followed := records[index.identity]).digest
+            or (digest != followed.swept_digest and not index.write_block)
+        ]
+        # Listings lag, and the settings must not be put back to older ones.
+        if stale and (latest := self.state.get(Setup, setup.name)):
+            try:
+                records |= bring_up_to_date(self.state, latest, stale)
+            except ClusterError as error:
+                log.warning("%s can't be retagged yet: %s", setup.name, error)
 
     def _departed(self, followed: Followed) -> Index | None:
         """An index that rolled out of its alias is followed until its last documents are tagged."""
@@ -129,25 +123,3 @@ class Watchlist:
         forget(self.state, followed.identity)
         del self._left[followed.identity]
         return None
-
-    def _refresh_outgrown_tags(self, setup: Setup, watches: list[Watch]) -> None:
-        growth = self._growth.get(setup.name)
-        if not growth or growth.frequencies.setup != setup:
-            growth = self._growth[setup.name] = _Growth(ClusterFrequencies(self.state.cluster, setup))
-        # Tags become searchable some time after the change that brought them, so look once more then.
-        quiet = all(watch.changed + _SECONDS_BETWEEN_GROWTH_CHECKS < growth.checked for watch in watches)
-        if quiet or time.monotonic() < growth.checked + _SECONDS_BETWEEN_GROWTH_CHECKS:
-            return
-        growth.checked = time.monotonic()
-        up_to = min(outgrown_up_to(growth.frequencies.documents()), USEFUL_CORPUS)
-        if not up_to or up_to == growth.swept_up_to:
-            return
-        query = {"range": {f"{setup.target}.corpus_size": {"lte": up_to}}}
-        body = {"size": 0, "query": query, "aggs": {"in": {"terms": {"field": "_index", "size": 1000}}}}
-        reply = search(self.state.cluster, setup.name, body, ignore_unavailable=True)
-        names = {bucket["key"] for bucket in reply.get("aggregations", {}).get("in", {}).get("buckets", [])}
-        for watch in watches:
-            if watch.index.name in names:
-                sweep = whole_sweep(self.state, watch.index, query=query)
-                watch.followed = begin_sweep(self.state, watch.followed, _GROWN, sweep)
-        growth.swept_up_to = up_to

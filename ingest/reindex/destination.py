@@ -1,8 +1,8 @@
 """Creates the index that a reindex copies into."""
 
-from swkeys import mappings
-from swkeys.cluster.connection import Cluster, path_of
+from swkeys.cluster.connection import Cluster
 from swkeys.cluster.reading.indices import Index, Schema, describe
+from swkeys.cluster.writing.mapping import with_our_mapping
 
 # Facts about one index, and not settings to pass on.
 _NOT_COPIED = tuple(
@@ -38,21 +38,20 @@ _WHILE_COPYING = {
 
 def create_like(cluster: Cluster, source: Index, schema: Schema, name: str, target: str) -> Index:
     settings = {k: v for k, v in source.settings.items() if not k.startswith(_NOT_COPIED + _LIFECYCLE)}
-    properties = schema.mappings.get("properties", {}) | {target: mappings.load("tags")}
-    body = {"settings": settings | _WHILE_COPYING, "mappings": {**schema.mappings, "properties": properties}}
-    cluster.request("PUT", path_of(name), body)
+    body = {"settings": settings | _WHILE_COPYING, "mappings": with_our_mapping(schema.mappings, target)}
+    cluster.client.indices.create(index=name, body=body)
     dest, created = describe(cluster, name)
     if created.aliases:  # from a template
         actions = [{"remove": {"index": name, "alias": alias}} for alias in created.aliases]
-        cluster.request("POST", "/_aliases", {"actions": actions})
+        cluster.client.indices.update_aliases(body={"actions": actions})
     return dest
 
 
-def bring_into_service(cluster: Cluster, source: Index, dest: Index) -> None:
+def bring_into_service(cluster: Cluster, source: Index, dest: Index, target: str) -> None:
     """Gives it the source's settings that were held back, and any fields mapped since."""
     source, schema = describe(cluster, source.name, source.identity)
-    cluster.request("PUT", path_of(dest.name, "_mapping"), schema.mappings)
+    cluster.client.indices.put_mapping(index=dest.name, body=with_our_mapping(schema.mappings, target))
     settings = {name: source.settings.get(name) for name in _WHILE_COPYING}
     settings |= {k: v for k, v in source.settings.items() if k.startswith(_LIFECYCLE)}
     settings = {k: v for k, v in settings.items() if not k.startswith(_NOT_COPIED)}
-    cluster.request("PUT", path_of(dest.name, "_settings"), settings)
+    cluster.client.indices.put_settings(index=dest.name, body=settings)

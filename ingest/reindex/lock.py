@@ -8,7 +8,6 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from swkeys.cluster.connection import path_of
 from swkeys.cluster.reading.indices import Index, describe, resolve
 from swkeys.cluster.state import Record, State
 from swkeys.errors import SwkeysError
@@ -33,7 +32,7 @@ class ReindexLock(Record, kw_only=True, tag="reindex"):
 def lift_block(state: State, lock: ReindexLock) -> None:
     source = resolve(state.cluster, lock.source).get(lock.source)
     if source and source.identity == lock.source_identity:
-        state.cluster.request("PUT", path_of(lock.source, "_settings"), {"index.blocks.write": None})
+        state.cluster.client.indices.put_settings(index=lock.source, body={"index.blocks.write": None})
 
 
 def lift_abandoned_blocks(state: State) -> None:
@@ -115,7 +114,7 @@ class HeldLock:
             and copy.identity == lock.dest_identity
             and not describe(self.state.cluster, copy.name)[1].aliases
         ):
-            self.state.cluster.request("DELETE", path_of(copy.name))
+            self.state.cluster.client.indices.delete(index=copy.name)
         latest = self.state.get(ReindexLock, lock.dest)
         if latest and latest.holder in (lock.holder, ""):
             self.state.delete(ReindexLock, [lock.dest])

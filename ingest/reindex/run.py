@@ -9,7 +9,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
+from swkeys.cluster import blobs
+from swkeys.cluster.connection import Cluster, ClusterError, Unavailable
 from swkeys.cluster.connection.retries import with_retries
 from swkeys.cluster.reading import feed
 from swkeys.cluster.reading.checkpoints import visible_checkpoints, whole_position
@@ -18,11 +19,13 @@ from swkeys.cluster.reading.queries import count
 from swkeys.cluster.setups import Setup, find_setup
 from swkeys.cluster.state import State
 from swkeys.cluster.writing.aliases import AliasMove, require_plain_name, writes_in_flight_end
+from swkeys.cluster.writing.mapping import complete_mapping
 from swkeys.cluster.writing.safety import WriteMode, require_whole_source, write_mode_for
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import default_processes, start_in_advance
 from swkeys.ingest.following.adoption import examine
 from swkeys.ingest.following.followed import Followed
+from swkeys.ingest.profiles import with_profile
 from swkeys.ingest.reindex.destination import bring_into_service, create_like
 from swkeys.ingest.reindex.lock import HeldLock, lift_block
 from swkeys.ingest.reindex.shard_copy import Copy, ShardCopy
@@ -72,11 +75,12 @@ class Reindex:
         with ExitStack() as stack:
             lock = stack.enter_context(HeldLock(self.state, self.source, self.dest_name))
             start_in_advance(processes)
+            self.setup, unsaved = with_profile(self.cluster, self.setup)
             dest = create_like(self.cluster, self.source, self.schema, self.dest_name, self.setup.target)
             lock.update(dest_identity=dest.identity)
             require_whole_source(self.cluster, *describe(self.cluster, dest.name))  # a template may filter it
             keep_versions = write_mode_for(self.source, self.schema, "auto") is WriteMode.SAME_VERSION
-            self.copy = Copy(BatchTagger(self.state, self.setup), self.source, dest, keep_versions)
+            self.copy = Copy(BatchTagger(self.state, self.setup, unsaved), self.source, dest, keep_versions)
             numbers = range(self.source.shards)
             self.shards = [stack.enter_context(closing(ShardCopy(self.copy, shard))) for shard in numbers]
             self.pool = stack.enter_context(ThreadPoolExecutor(processes))
@@ -86,6 +90,8 @@ class Reindex:
             self._converge()
             self._verify_contents()
             self._converge()
+            for content in unsaved:
+                blobs.store(self.state, content)
             setup, followed = self._hand_over(lock)
         untagged = {"bool": {"must_not": setup.is_tagged}}
         self.report.failed = tag_matching(BatchTagger(self.state, setup), followed, untagged).failed
@@ -139,7 +145,8 @@ class Reindex:
         copied = sum(shard.documents() for shard in self.shards)
         held = count(cluster, self.source.name, **self.source.search_parameters()) if self.move else copied
         self._require_same(count(cluster, dest.name, **dest.search_parameters()), held)
-        bring_into_service(cluster, self.source, dest)
+        bring_into_service(cluster, self.source, dest, self.setup.target)
+        complete_mapping(cluster, dest.name, describe(cluster, dest.name)[1], self.setup)
         setup = replace(self.setup, name=self._setup_name())
         followed, _ = examine(self.state, setup, dest.name)  # before any writer reaches it
         lock.update(dest_identity=None)
@@ -154,7 +161,7 @@ class Reindex:
         if not describe(self.cluster, self.source.name, self.source.identity)[0].write_block:
             lock.update(blocked=True)
             # Returns when the writes that were under way have ended.
-            reply = self.cluster.request("PUT", path_of(self.source.name, "_block", "write"))
+            reply = self.cluster.client.indices.add_block(index=self.source.name, block="write")
             if not reply.get("shards_acknowledged"):
                 raise SwkeysError(
                     f"Not all shards of {self.source.name} took the write block. Run this again."

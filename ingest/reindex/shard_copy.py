@@ -15,6 +15,7 @@ from swkeys.cluster.reading.feed import Revision
 from swkeys.cluster.reading.indices import Index, describe
 from swkeys.cluster.reading.queries import count
 from swkeys.cluster.writing.bulk import action, bulk, turned_away
+from swkeys.cluster.writing.mapping import with_our_mapping
 from swkeys.cluster.writing.safety import deadline_for
 from swkeys.cluster.writing.write_back import address_of, at_same_version
 from swkeys.errors import SwkeysError
@@ -53,7 +54,8 @@ class Copy:
         cluster = self.tagger.state.cluster
         mappings = describe(cluster, self.source.name, self.source.identity)[1].mappings
         if mappings != self.mappings:
-            cluster.request("PUT", path_of(self.dest.name, "_mapping"), mappings)
+            body = with_our_mapping(mappings, self.tagger.setup.target)
+            cluster.client.indices.put_mapping(index=self.dest.name, body=body)
             self.mappings = mappings
 
 

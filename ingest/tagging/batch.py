@@ -1,35 +1,25 @@
 """Tags a batch of documents: decides which need it, extracts, writes back, and lists the failures."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from swkeys.cluster.frequencies import ClusterFrequencies
+from swkeys.cluster.failures import Failure, failures_of, replace_failures
 from swkeys.cluster.reading.feed import Revision
-from swkeys.cluster.reading.indices import Index
+from swkeys.cluster.reading.indices import Index, Schema
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
-from swkeys.cluster.tags import document_of, stored_form
+from swkeys.cluster.writing.mapping import complete_mapping
 from swkeys.cluster.writing.safety import WriteMode
 from swkeys.cluster.writing.source import DocumentError, Source
 from swkeys.cluster.writing.write_back import Change, write_back
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import ExtractionProcess, Poison
-from swkeys.ingest.tagging.failures import Failure, failures_of, replace_failures
-from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError
+from swkeys.ingest.tagging.sources import SourceTagger
+from swkeys.keywords.types import MAX_CHARACTERS, TextError
 
 log = logging.getLogger(__name__)
-
-# Tags made among fewer documents note that number, and are made again when the corpus has outgrown it.
-USEFUL_CORPUS = 1000
-_GROWTH, _LEAST_GROWN_CORPUS = 4, 100
-
-
-def outgrown_up_to(corpus_size: int) -> int:
-    """Tags that were made among this many documents, or fewer, are now worth making again."""
-    return corpus_size // _GROWTH if corpus_size >= _LEAST_GROWN_CORPUS else 0
 
 
 class Verdict(NamedTuple):
@@ -55,18 +45,11 @@ class Tally:
 
 
 class BatchTagger:
-    """Of one setup. Threads may share it."""
+    """Tags the stored documents of one setup. Threads may share it."""
 
-    def __init__(self, state: State, setup: Setup) -> None:
-        self.state, self.setup = state, setup
-        self.options, self.digest = setup.options, setup.digest()
-        self.frequencies = ClusterFrequencies(state.cluster, setup)
-
-    def fingerprint(self, document: Document) -> str:
-        hashed = hashlib.blake2b(f"{self.digest}{len(document.title)}:".encode(), digest_size=12)
-        for part in (document.title, document.text):
-            hashed.update(part.encode())
-        return hashed.hexdigest()
+    def __init__(self, state: State, setup: Setup, unsaved: Sequence[bytes] = ()) -> None:
+        self.state, self.setup, self.digest = state, setup, setup.digest()
+        self.sources = SourceTagger(state.cluster, setup, unsaved)
 
     def judge(
         self,
@@ -76,41 +59,40 @@ class BatchTagger:
         force: bool = False,
         earlier: Sequence[Failure] = (),
     ) -> list[Verdict]:
-        """Writes nothing, and leaves out the documents that are tagged as they should be."""
-        corpus_size = self.frequencies.documents()
+        """Writes nothing, and leaves out the documents whose tags can stay."""
         poisons = {failure.poison: failure.reason for failure in earlier if not force}
-        verdicts, waiting, documents = [], [], []
+        verdicts, waiting = [], []
         for hit in hits:
             try:
                 source = Source(hit.source, self.setup.target)
-                document = document_of(source.leading_to(self.setup.fields), self.setup)
+                pending = self.sources.pending(
+                    source.leading_to(self.setup.fields), None if force else source.tags
+                )
             except DocumentError as error:
                 verdicts.append(Verdict(hit, None, error=error))
                 continue
-            verdict = Verdict(hit, source, fingerprint := self.fingerprint(document))
-            if not force and _is_current(source.tags, fingerprint, corpus_size):
+            if not pending:
                 continue
-            if fingerprint in poisons:
-                verdicts.append(verdict._replace(error=Poison(poisons[fingerprint])))
-            elif (length := len(document.text) + len(document.title)) > MAX_CHARACTERS:
+            verdict = Verdict(hit, source, pending.fingerprint)
+            if pending.fingerprint in poisons:
+                verdicts.append(verdict._replace(error=Poison(poisons[pending.fingerprint])))
+            elif (length := sum(map(len, pending.document))) > MAX_CHARACTERS:
                 reason = f"Its text has {length:,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
                 verdicts.append(verdict._replace(error=TextError(reason)))
             else:
-                waiting.append(verdict)
-                documents.append(document)
-        provisional = {"corpus_size": corpus_size} if 0 < corpus_size < USEFUL_CORPUS else {}
-        results = extraction.extract(self.options, documents, self.frequencies)
-        for (hit, read, fingerprint, _, _), found in zip(waiting, results, strict=True):
-            if isinstance(found, TextError):
-                verdicts.append(Verdict(hit, read, fingerprint, error=found))
-            else:
-                tags = stored_form(found) | {"fingerprint": fingerprint} | provisional
-                verdicts.append(Verdict(hit, read, fingerprint, tags))
+                waiting.append((verdict, pending))
+        outcomes = extraction.make_tags(self.sources.collection, [pending for _, pending in waiting])
+        for ((hit, read, fingerprint, _, _), _), outcome in zip(waiting, outcomes, strict=True):
+            if isinstance(outcome, TextError):
+                verdicts.append(Verdict(hit, read, fingerprint, error=outcome))
+            elif outcome:
+                verdicts.append(Verdict(hit, read, fingerprint, outcome))
         return verdicts
 
     def tag(
         self,
         index: Index,
+        schema: Schema,
         mode: WriteMode,
         shard: int,
         hits: Sequence[Revision],
@@ -127,6 +109,8 @@ class BatchTagger:
         changes = [
             Change(v.hit, v.source, v.tags) for v in verdicts if v.source and (v.tags or v.source.tags)
         ]
+        if changes:  # an index of format 1 gets the new fields here
+            complete_mapping(self.state.cluster, index.name, schema, self.setup)
         results = write_back(self.state.cluster, index, mode, self.setup.target, changes)
         written = {change.hit.id: result for change, result in zip(changes, results, strict=True)}
         failures = []
@@ -137,8 +121,7 @@ class BatchTagger:
                 failures.append(failure_of(verdict._replace(error=error), index, shard, seq_no))
             elif isinstance(result, int) and verdict.tags:
                 tally.tagged += 1
-                if "corpus_size" not in verdict.tags:  # else the corpus may have grown as we wrote
-                    tally.settled.append(result)
+                tally.settled.append(result)
         if new := replace_failures(self.state, earlier, failures):
             first = new[0]
             log.warning(
@@ -147,12 +130,6 @@ class BatchTagger:
             )
         tally.failed = len(failures)
         return tally
-
-
-def _is_current(tags: dict[str, Any], fingerprint: str, corpus_size: int) -> bool:
-    made_among = tags.get("corpus_size")
-    outgrown = isinstance(made_among, int) and made_among <= outgrown_up_to(corpus_size)
-    return tags.get("fingerprint") == fingerprint and not outgrown
 
 
 def failure_of(verdict: Verdict, index: Index, shard: int, seq_no: int) -> Failure:

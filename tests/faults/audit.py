@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 
 from swkeys.cluster.connection import path_of
+from swkeys.cluster.tags import STEPS
 
 HARMS = ("lost", "altered", "revived", "stale")
 
@@ -28,9 +29,9 @@ def _stored(cluster, index, preference):
 def _made_from(source, tags):
     """Judged by the words alone, and not by our own fingerprint: two articles share few of theirs."""
     words = set(re.findall(r"\w+", f"{source['title']} {source['text']}".lower()))
-    terms, weights = tags.get("terms", []), tags.get("weights", {})
-    keys = weights[0] if isinstance(weights, list) else weights
-    return len(terms) >= 3 and set(" ".join(terms).split()) <= words and set(keys) == set(terms)
+    terms = tags.get("terms", [])
+    stepped = [term for step in STEPS for term in tags.get(step) or ()]
+    return bool(terms) and set(" ".join(terms).split()) <= words and sorted(stepped) == sorted(terms)
 
 
 def audit(writer, preference=None):

@@ -50,7 +50,7 @@ def test_custom_routing_with_refresh_off(cluster, index):
     create(cluster, index, shards=3, mappings=MAPPING | {"_routing": {"required": True}}, refresh_interval=-1)
     setup(cluster, index, "title", "text")
     with writing(cluster, index, routed=True) as writer:
-        go_on(writer)
+        wait_until(lambda: writer.writes > 200)
     assert_unharmed(cluster, index, writer)
 
 

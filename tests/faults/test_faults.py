@@ -49,6 +49,6 @@ def test_the_audit_notices_each_harm(cluster, index, harm):
         cluster.request("POST", f"/{index}/_update/{name}", {"doc": {"swkeys": {}}})
     else:
         terms = ["of", "another", "text"]
-        tags = f', "swkeys": {{"terms": {terms}, "weights": {dict.fromkeys(terms, 1)}}}}}'.replace("'", '"')
+        tags = f', "swkeys": {{"terms": {terms}, "w80": {terms}}}}}'.replace("'", '"')
         cluster.send("PUT", f"/{index}/_doc/{name}", (writer.ledger[name].source[:-1] + tags).encode())
     assert audit(writer) == {harm: [name]}

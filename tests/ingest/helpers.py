@@ -7,15 +7,18 @@ from dataclasses import replace
 from swkeys.cluster.connection import Cluster, path_of
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
+from swkeys.cluster.tags import keywords_in
 from swkeys.ingest.backfill import Backfill
 from swkeys.ingest.setup import revised, set_up
 from swkeys.ingest.status import read_status
+from tests.support.prose import article
 from tests.support.waiting import wait_until
 
 SOLAR = (
     "The solar panel feeds the grid. A solar panel needs an inverter. The cost of a solar panel is falling."
 )
 CORAL = "The coral reef is home to fish. A coral reef is in clear water. The coral reef is in danger."
+FOOTER = "Free shipping on every order. Ask Acme Stores about free shipping and gift cards."
 _NOUNS = ["engine", "bridge", "harbour", "forest", "market", "signal", "garden", "turbine", "archive"]
 _NOUNS += ["glacier", "protein", "railway", "orchard", "battery", "volcano", "library", "vaccine"]
 
@@ -28,6 +31,11 @@ def prose(seed):
 
 def many(count, start=0):
     return {str(number): {"text": prose(number), "number": number} for number in range(start, start + count)}
+
+
+def with_footer(count, start=0):
+    sources = {str(number): article(random.Random(number)) for number in range(start, start + count)}
+    return {id_: {"text": f"{source['text']}\n\n{FOOTER}"} for id_, source in sources.items()}
 
 
 def create(cluster, index, shards=1, mappings=None, aliases=None, **settings):
@@ -58,6 +66,10 @@ def raw(cluster, index, id_):
 
 def tags(cluster, index, id_, **params):
     return get(cluster, index, id_, **params).get("_source", {}).get("swkeys") or {}
+
+
+def weights(cluster, index, id_):
+    return dict(keywords_in(tags(cluster, index, id_)))
 
 
 def wait_for_tag(cluster, index, id_, term, **params):

@@ -28,6 +28,7 @@ from tests.ingest.helpers import (
     tagged_ids,
     tags,
     through,
+    weights,
 )
 from tests.support.proxy import Proxy, Reply
 from tests.support.waiting import wait_until
@@ -142,8 +143,8 @@ def test_documents_with_no_text_and_a_tiny_index_get_sane_tags(cluster, index):
     assert tag(cluster, index).tagged == 4
     assert tags(cluster, index, "null")["terms"] == tags(cluster, index, "none")["terms"] == []
     assert {"solar panel", "coral reef"} <= set(tags(cluster, index, "list")["terms"])
-    assert all(0 < weight <= 1 for weight in tags(cluster, index, "list")["weights"].values())
-    assert list(tags(cluster, index, "dot")["weights"]) == ["node%2Ejs"]
+    assert all(0 < weight <= 1 for weight in weights(cluster, index, "list").values())
+    assert list(weights(cluster, index, "dot")) == ["node.js"]
 
 
 def test_a_filtered_alias_leaves_other_tenants_alone(cluster, index):

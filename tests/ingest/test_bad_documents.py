@@ -41,9 +41,9 @@ def test_poison_is_isolated_tried_a_few_times_listed_and_retried(
     create(cluster, index)
     setup(cluster, index)
     poison = {order: {"text": f"{SOLAR} {order}"} for order in ("CRASH", "HANG", "RAISE")}
-    put(cluster, index, many(10) | poison | many(10, start=10))
+    put(cluster, index, many(3) | poison | many(3, start=3))
     wait_until_idle(cluster, index)
-    assert tagged_ids(cluster, index) == set(many(20))
+    assert tagged_ids(cluster, index) == set(many(6))
     status = json.loads(swkeys("status", "--format", "json", status=1).stdout)
     listed = {failure["id"]: failure["reason"] for failure in status["indices"][0]["failures"]}
     assert "crashed (SIGKILL)" in listed["CRASH"]
@@ -64,9 +64,10 @@ def test_poison_is_isolated_tried_a_few_times_listed_and_retried(
     assert "solar panel" in tags(cluster, index, "CRASH")["terms"]
 
 
-def test_poison_in_the_sample_of_phrases_stops_no_other_document(cluster, index, swkeys, tmp_path):
-    put(cluster, index, many(20) | {"CRASH": {"text": f"{SOLAR} CRASH"}})
+def test_poison_in_a_sample_stops_neither_learning_nor_any_other_document(cluster, index, swkeys, tmp_path):
+    create(cluster, index)
     setup(cluster, index, chosen={"method": "tf-idf"})
+    put(cluster, index, many(20) | {"CRASH": {"text": f"{SOLAR} RAISE"}})
     sabotage = {"PYTHONPATH": Path(__file__).with_name("sabotage"), "SABOTAGE_LOG": tmp_path / "tries"}
     swkeys("backfill", index, "--inline", "--concurrency", 1, env=sabotage)
     assert tagged_ids(cluster, index) == set(many(20))

@@ -5,13 +5,14 @@ from functools import partial
 
 import pytest
 
-from swkeys import Document, Extractor, Options
-from swkeys.cluster.frequencies import ClusterFrequencies
-from swkeys.cluster.reading import sample
-from swkeys.cluster.setups import Setup
+from swkeys import Document
+from swkeys.cluster.collection import Collection
+from swkeys.cluster.frequencies import ClusterFrequencies, shards
+from swkeys.cluster.setups import Setup, load_setup
 from swkeys.ingest.extraction.process import borrowed_extraction
-from tests.ingest.helpers import SOLAR, create, many, put, tag, tags, through
-from tests.support.proxy import Proxy
+from swkeys.ingest.tagging.sources import Pending
+from tests.ingest.helpers import SOLAR, create, many, put, tag, through, weights
+from tests.support.proxy import Proxy, Reply
 from tests.support.waiting import wait_until
 
 WORDS = ["engine", "glacier", "near", "vaccine", "unheard"]
@@ -89,8 +90,8 @@ def test_words_are_counted_once_until_the_corpus_has_grown(cluster, index, url):
         return forward(request)
 
     with Proxy(url, watch) as proxy, borrowed_extraction() as extraction:
-        found = of(through(proxy, cluster), index)
-        extract = partial(extraction.extract, Options(), [Document(SOLAR)], found)
+        collection = Collection(through(proxy, cluster), Setup(name=index, fields=("text",)))
+        extract = partial(extraction.make_tags, collection, [Pending(Document(SOLAR), "")])
         first = extract()
         assert extract() == first
         assert len(asked) == 1
@@ -100,11 +101,11 @@ def test_words_are_counted_once_until_the_corpus_has_grown(cluster, index, url):
 
 
 def test_the_sample_is_bounded_and_is_read_again_when_the_corpus_has_grown(cluster, index, monkeypatch):
-    monkeypatch.setattr(sample, "_MOST_DOCUMENTS", 300)
+    monkeypatch.setattr(shards, "_DOCUMENTS_FOR_PHRASES", 300)
     create(cluster, index, shards=3, mappings={"properties": {"text": {"type": "text"}}})
     put(cluster, index, many(100) | {"odd": b'{"text": "a" /* why */}', "long": {"text": "a " * 10**6}})
     found = of(cluster, index)
-    assert (len(first := sampled(found)), max(map(len, first))) == (101, 100_000)
+    assert (len(first := sampled(found)), max(map(len, first))) == (102, 100_000)
     put(cluster, index, many(10, start=100))
     assert sampled(found) == first
     put(cluster, index, many(900, start=110))
@@ -124,5 +125,38 @@ def test_tags_by_phrase_counts_equal_those_of_the_same_texts_as_files(cluster, i
     create(cluster, index, shards=3)
     put(cluster, index, {str(n): {"text": text} for n, text in enumerate(texts)})
     assert tag(cluster, index, chosen={"method": method}).tagged == 40
-    for number, keywords in enumerate(Extractor(Options(method=method)).extract_many(texts)):
-        assert tags(cluster, index, str(number))["weights"] == pytest.approx(dict(keywords), abs=1e-4)
+    extractor = Collection(cluster, load_setup(cluster, index)).extractor()
+    for number, keywords in enumerate(extractor.extract_many(texts, extractor.count(texts))):
+        assert weights(cluster, index, str(number)) == pytest.approx(dict(keywords), abs=1e-4)
+
+
+def test_many_new_words_fit_a_keyword_sub_field_and_a_proxys_limit(cluster, index, url):
+    whole = {"type": "text", "fields": {"whole": {"type": "keyword"}}}
+    create(cluster, index, mappings={"properties": {"text": whole}})
+    put(cluster, index, documents := many(50))
+    words = [word for number in range(1500) for word in (f"unheard{number}é😀", *WORDS[:2])]
+    values = []
+
+    def limit(request, forward):
+        if len(request.body) > 50_000:
+            return Reply(413, b"<html>Too large</html>", {"content-type": "text/html"})
+        if request.path.endswith("_mtermvectors"):
+            values.extend(json.loads(request.body)["docs"][0]["doc"]["text"])
+        return forward(request)
+
+    with Proxy(url, limit) as proxy:
+        assert of(through(proxy, cluster), index).of_words(words) == [0, *direct(documents, WORDS[:2])] * 1500
+    assert len(values) > 2 and max(len(value.encode()) for value in values) < 32_766
+
+
+@pytest.mark.full_distribution
+@pytest.mark.parametrize(
+    ("form", "stamp"), [("epoch_millis", 1_700_000_000_000), ("dd/MM/yyyy", "31/01/2024")]
+)
+def test_a_data_stream_whose_timestamp_has_a_format_of_its_own(cluster, index, form, stamp):
+    mappings = {"properties": {"@timestamp": {"type": "date", "format": form}}}
+    template = {"index_patterns": [index], "data_stream": {}, "template": {"mappings": mappings}}
+    cluster.request("PUT", f"/_index_template/{index}", template)
+    put(cluster, index, {"1": {"@timestamp": stamp, "text": SOLAR}}, verb="create")
+    assert of(cluster, index).of_words(["solar", "unheard"]) == [1, 0]
+    assert tag(cluster, index).tagged == 1

@@ -1,7 +1,7 @@
 """The poller and a worker in this process, with the messages in our hands."""
 
 from swkeys.ingest.claims.work import Worker
-from swkeys.ingest.following import presence, watch
+from swkeys.ingest.following import presence, wakeups
 from swkeys.ingest.following.poller import Poller
 from swkeys.ingest.status import read_status
 from tests.ingest.helpers import create, hits, many, put, setup, tagged_ids
@@ -10,7 +10,7 @@ from tests.support.waiting import wait_until
 
 def test_lost_messages_are_reported_and_sent_again_and_repeats_write_nothing(cluster, index, monkeypatch):
     monkeypatch.setattr(presence, "_LONGEST_UNANSWERED", 0.5)
-    monkeypatch.setattr(watch, "_FIRST_RESEND", 0.5)
+    monkeypatch.setattr(wakeups, "FIRST_RESEND", 0.5)
     create(cluster, index)
     setup(cluster, index)
     put(cluster, index, many(5))

@@ -5,7 +5,7 @@ import pytest
 from swkeys.cluster.connection import ClusterError
 from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.setups import Setup, list_setups, load_setup
-from swkeys.cluster.state import State
+from swkeys.cluster.state import FORMAT, State
 from swkeys.errors import SwkeysError
 from tests.ingest.helpers import SOLAR, create, many, put, setup, through
 from tests.support.proxy import Proxy, Reply
@@ -114,7 +114,9 @@ def test_repeating_it_keeps_the_settings_not_given(cluster, index, swkeys):
 
 def test_stored_state_of_format_1_opens_and_a_later_one_is_named(cluster, index):
     stored = {"kind": "setup", "format": 1, "name": "a", "fields": ["text"], "extraction": {"top": 4}}
-    put(cluster, cluster.settings.state_index, {"setup:a": stored, "setup:b": stored | {"format": 2}})
+    put(
+        cluster, cluster.settings.state_index, {"setup:a": stored, "setup:b": stored | {"format": FORMAT + 1}}
+    )
     assert State(cluster).get(Setup, "a").options.top == 4
     with pytest.raises(SwkeysError, match="newer swkeys"):
         State(cluster).get(Setup, "b")

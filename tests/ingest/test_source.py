@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swkeys.cluster.setups import Setup
-from swkeys.cluster.tags import document_of, feature_key, read_tags, stored_form
+from swkeys.cluster.tags import document_of, is_intact, read_tags, stored_form
 from swkeys.cluster.writing.source import DocumentError, ForeignField, Source, as_java_prints
 from swkeys.keywords.types import Document, Keyword
 
-TAGS = {"terms": ["a"], "weights": {"a": 1.0}, "fingerprint": "f"}
+TAGS = {"terms": ["a"], "term_weights": [1.0], "w80": ["a"], "fingerprint": "f"}
 texts = st.text(st.one_of(st.characters(), st.sampled_from('\\"ud{},\ud800\udfff')), max_size=8)
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | texts,
@@ -45,7 +45,7 @@ def test_numbers_stay_as_written_when_the_tags_are_not_last():
     assert source(moved).with_tags(None) == b'{"n":[1.10, 1e999, 123456789012345678901234567890]}'
 
 
-@pytest.mark.parametrize("raw", [b'{"swkeys":"mine"}', b'{"swkeys":{"terms":["mine"]}}', b'{"swkeys.a":1}'])
+@pytest.mark.parametrize("raw", [b'{"swkeys":"mine"}', b'{"swkeys":{"words":["mine"]}}', b'{"swkeys.a":1}'])
 def test_a_users_own_field_is_not_taken(raw):
     with pytest.raises(ForeignField):
         source(raw)
@@ -73,8 +73,17 @@ def test_text_is_found_through_arrays_objects_and_dotted_keys():
     assert document_of(document, setup) == Document("one\n\ntwo\n\nthree", "T")
 
 
-@given(st.lists(st.text("a.%2E5", min_size=1, max_size=6), unique=True))
-def test_weight_keys_have_no_dots_and_never_collide(terms):
-    keywords = [Keyword(term, (place + 1) / 100) for place, term in enumerate(terms)]
-    assert not any("." in feature_key(term) for term in terms)
-    assert read_tags({"swkeys": stored_form(keywords)}, Setup(name="x", fields=())) == keywords
+@given(st.dictionaries(st.text("a.%2E5", min_size=1, max_size=6), st.integers(10, 10_000)))
+def test_tags_and_weights_come_back_from_the_stored_form(chosen):
+    keywords = [Keyword(term, weight / 10_000) for term, weight in chosen.items()]
+    stored = stored_form(keywords)
+    assert read_tags({"swkeys": stored}, Setup(name="x", fields=())) == keywords
+    assert is_intact(stored)
+    assert not is_intact(stored | {"w5": ["left over"]})
+
+
+@given(st.dictionaries(st.sampled_from(["terms", "term_weights", "weights", "w80", "fingerprint"]), values))
+def test_whatever_a_writer_leaves_in_our_field_can_be_read(stored):
+    keywords = read_tags({"swkeys": stored}, Setup(name="x", fields=()))
+    assert all(isinstance(text, str) and isinstance(weight, int | float) for text, weight in keywords)
+    assert not is_intact(stored) or stored["terms"] == [text for text, _ in keywords]

@@ -10,7 +10,7 @@ import pytest
 from swkeys.cli.local.process import free_port
 from swkeys.cluster.connection import path_of
 from swkeys.cluster.reading.indices import describe
-from swkeys.cluster.setups import list_setups
+from swkeys.cluster.setups import list_setups, load_setup
 from swkeys.cluster.state import State
 from swkeys.ingest.backfill import Backfill
 from swkeys.ingest.claims.progress import Progress, progress_key
@@ -19,6 +19,7 @@ from swkeys.ingest.remove import remove
 from swkeys.ingest.status import read_status
 from tests.ingest.helpers import (
     CORAL,
+    FOOTER,
     SOLAR,
     create,
     get,
@@ -31,6 +32,7 @@ from tests.ingest.helpers import (
     tags,
     wait_for_tag,
     wait_until_idle,
+    with_footer,
 )
 from tests.support.waiting import wait_until
 
@@ -38,7 +40,8 @@ METRICS_PORT = free_port()
 
 
 @pytest.fixture(scope="module")
-def workers(start_module_worker):
+def workers(start_module_worker, module_cluster):
+    State(module_cluster).create()
     common = ("--concurrency", 1, "--log-level", "debug")
     return [
         start_module_worker(*common, "--metrics-port", METRICS_PORT),
@@ -49,6 +52,9 @@ def workers(start_module_worker):
 @pytest.fixture
 def cluster(module_cluster, workers, index):
     """The workers' own, so each test stops them following its index afterwards."""
+    for worker in workers:
+        if not worker.running:  # another test stopped it
+            worker.start()
     wait_until(lambda: read_status(module_cluster).workers == 2, "both workers")
     yield module_cluster
     for stored in list_setups(module_cluster):
@@ -70,7 +76,7 @@ def test_new_and_edited_documents_are_tagged_and_nothing_else_is_written(cluster
 
     cluster.request("POST", path_of(index, "_update", "a"), {"doc": {"title": None, "text": CORAL}})
     wait_for_tag(cluster, index, "a", "coral reef")
-    assert "solar panel" not in tags(cluster, index, "a")["weights"]
+    assert "solar panel" not in str(tags(cluster, index, "a"))
 
     copied = get(cluster, index, "a")["_source"] | {"text": SOLAR}
     put(cluster, index, {"copy": copied})
@@ -83,16 +89,18 @@ def test_new_and_edited_documents_are_tagged_and_nothing_else_is_written(cluster
     assert hits(cluster, index) == before
 
 
-def test_changed_settings_and_a_grown_corpus_retag(cluster, index):
+def test_changed_settings_retag_and_an_index_that_fills_loses_its_boilerplate(cluster, index):
     create(cluster, index)
     setup(cluster, index)
-    put(cluster, index, {"early": {"text": SOLAR}})
-    wait_for_tag(cluster, index, "early", "solar panel")
-    assert tags(cluster, index, "early")["corpus_size"] == 1
+    put(cluster, index, {"early": {"text": f"{SOLAR}\n\n{FOOTER}"}})
+    wait_for_tag(cluster, index, "early", "free shipping")
     setup(cluster, index, chosen={"synonyms": {"solar panel": "photovoltaics"}})
     wait_for_tag(cluster, index, "early", "photovoltaics")
-    put(cluster, index, many(1100))
-    wait_until(lambda: "corpus_size" not in tags(cluster, index, "early"), "the early tags to be made again")
+    put(cluster, index, with_footer(10))
+    wait_for_count(cluster, index, 11)
+    wait_until(lambda: "shipping" not in str(hits(cluster, index)).replace(FOOTER, ""))
+    put(cluster, index, with_footer(30, start=10))
+    wait_until(lambda: load_setup(cluster, index).profile.sampled == 41, "a profile of them all")
 
 
 def test_two_workers_share_a_backfill_of_one_shard_and_live_work_goes_first(cluster, index, workers, swkeys):
@@ -140,7 +148,7 @@ def test_rollover_follows_the_new_index_and_finishes_the_old(cluster, index):
     put(cluster, index, {"new": {"text": CORAL}})
     wait_for_tag(cluster, f"{index}-000001", "old", "solar panel")
     wait_for_tag(cluster, f"{index}-000002", "new", "coral reef")
-    assert describe(cluster, f"{index}-000002")[1].fields()["swkeys.weights"]["type"] == "rank_features"
+    assert describe(cluster, f"{index}-000002")[1].fields()["swkeys.terms"]["type"] == "keyword"
 
 
 @pytest.mark.full_distribution
@@ -152,7 +160,6 @@ def test_a_data_stream_through_a_rollover(cluster, index):
         put(cluster, index, {str(number): {"@timestamp": "2026-01-01", "text": SOLAR}}, verb="create")
         cluster.request("POST", path_of(index, "_rollover"))
     wait_for_count(cluster, index, 2)
-    assert all("corpus_size" in hit["_source"]["swkeys"] for hit in hits(cluster, index).values())
 
 
 def test_an_index_made_again_under_its_name(cluster, index):
@@ -194,14 +201,17 @@ def test_an_unfit_newcomer_is_reported_and_left_alone(cluster, index, swkeys):
 
 
 def test_a_write_block_is_reported_and_waited_out(cluster, index):
+    create(cluster, index, refresh_interval=-1)  # which leaves time to block it before "2" is tagged
     put(cluster, index, {"1": {"text": SOLAR}})
     setup(cluster, index)
     Backfill(cluster, index).run()
-    settings(cluster, index, **{"blocks.write": True})
+    put(cluster, index, {"2": {"text": CORAL}}, refresh=False)
+    settings(cluster, index, refresh_interval=None, **{"blocks.write": True})
     setup(cluster, index, chosen={"top": 1})
     assert "blocked" in wait_until(lambda: read_status(cluster, index).indices[0].problem, "the problem")
     settings(cluster, index, **{"blocks.write": None})
     wait_until(lambda: tags(cluster, index, "1")["terms"] == ["solar panel"], "the new settings")
+    wait_for_tag(cluster, index, "2", "coral reef")
 
 
 def test_health_metrics_logs_and_a_clean_stop(cluster, index, workers, swkeys, broker):

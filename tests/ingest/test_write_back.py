@@ -11,6 +11,7 @@ from swkeys.cluster.connection import NotFound, Unavailable, path_of
 from swkeys.cluster.reading import feed
 from swkeys.cluster.reading.indices import describe, resolve
 from swkeys.cluster.setups import load_setup
+from swkeys.cluster.tags import weight_query
 from swkeys.cluster.writing import safety
 from swkeys.cluster.writing.safety import WriteMode
 from swkeys.cluster.writing.source import Source
@@ -39,7 +40,7 @@ from tests.ingest.helpers import (
 from tests.support.proxy import Proxy, Reply
 from tests.support.waiting import wait_until
 
-TAGS = {"terms": ["a"], "weights": {"a": 1.0}, "fingerprint": "f"}
+TAGS = {"terms": ["a"], "term_weights": [1.0], "w80": ["a"], "fingerprint": "f"}
 ODD = (
     b'{ "text" : "%s \\u00e9 \\ud83d", "price":1.10,"exact":0.12345678901234567890123,'
     b'"big":123456789012345678901234567890, "z":{"b":-0, "a":1e3},"broken":"\xc0\xaf" }' % SOLAR.encode()
@@ -255,7 +256,7 @@ def test_pipelines_do_not_run_again_and_no_old_weight_stays(cluster, index, pipe
     backfill(cluster, index)
     assert get(cluster, index, "1")["_source"]["runs"] == runs
     assert b"solar" not in raw(cluster, index, "1")
-    query = {"query": {"rank_feature": {"field": "swkeys.weights.coral reef"}}}
+    query = {"query": weight_query(load_setup(cluster, index), "coral reef")}
     assert cluster.request("POST", path_of(index, "_count"), query)["count"] == 1
 
 

@@ -23,4 +23,5 @@ if "swkeys.ingest.extraction.server" in sys.orig_argv:
         return method(self, documents, *more)
 
     Extractor.extract_many = partialmethod(sabotaged, Extractor.extract_many)
+    Extractor.learn = partialmethod(sabotaged, Extractor.learn)
     Extractor.count = partialmethod(sabotaged, Extractor.count)

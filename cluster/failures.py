@@ -2,10 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 
 import msgspec
 
+from swkeys.cluster.connection import Cluster, ClusterError
 from swkeys.cluster.reading.feed import Revision, latest_seq_nos
+from swkeys.cluster.reading.indices import Index, resolve
 from swkeys.cluster.state import Record, State
 
 
@@ -47,3 +50,31 @@ def still_true(state: State, name: str, failures: Sequence[Failure]) -> list[Fai
     """Leaves out those whose document has since been edited or deleted."""
     latest = latest_seq_nos(state.cluster, name, [(f.document, f.routing) for f in failures])
     return [failure for failure, seq_no in zip(failures, latest, strict=True) if failure.seq_no == seq_no]
+
+
+def standing_failures(state: State, index: Index, most: int) -> tuple[list[Failure], int]:
+    """At least `most` of those that still hold, if there are so many, and how many more are unchecked.
+
+    Those that have lapsed are deleted on the way, if this user may.
+    """
+    of_index = {"term": {"identity": index.identity}}
+    unchecked, standing = state.count(Failure, of_index), list[Failure]()
+    for listed in state.pages(Failure, of_index) if unchecked else ():
+        standing += (held := still_true(state, index.name, listed))
+        unchecked -= len(listed)
+        with suppress(ClusterError):
+            state.delete(Failure, {failure.key for failure in listed} - {failure.key for failure in held})
+        if len(standing) >= most:
+            return standing, max(0, unchecked)
+    return standing, 0
+
+
+def count_failures(cluster: Cluster, name: str) -> int:
+    """How many documents are listed for these indices. It includes any deleted since the last check."""
+    identities = [index.identity for index in resolve(cluster, name).values()]
+    return State(cluster).count(Failure, {"terms": {"identity": identities}})
+
+
+def indices_with_failures(state: State) -> set[str]:
+    """Their identities."""
+    return state.values(Failure, "identity")

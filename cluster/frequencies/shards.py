@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable
 from swkeys.cluster.frequencies.term_counts import TermCounts
 from swkeys.cluster.reading.indices import resolve
-from swkeys.cluster.reading.sample import read_sample
+from swkeys.cluster.reading.sample import sample_documents
 from swkeys.cluster.setups import Setup
 from swkeys.keywords.types import Document
 
@@ -18,10 +18,12 @@ from swkeys.keywords.types import Document
 _LEAST_SHARDS, _MOST_SHARDS, _ENOUGH_DOCUMENTS = 5, 16, 20_000
 _WORDS_PER_REQUEST = 20_000
 _MOST_INDICES = 64
+_DOCUMENTS_FOR_PHRASES = 10_000
 _CACHE_SECONDS = 3600
 _CACHE_GROWTH = 1.5
 # A small index is counted again for every batch: it can double between two of them.
 _SECONDS_BETWEEN_SURVEYS_PER_DOCUMENT = 1 / 10_000
+_SECONDS_PER_INDEX = 0.5
 _LEAST_SECONDS_BETWEEN_SURVEYS, _MOST_SECONDS_BETWEEN_SURVEYS = 0.05, 10
 
 
@@ -67,8 +69,7 @@ class ClusterFrequencies:
         with self._asking():
             self.documents()
             if self.phrases is None:
-                shards = [(counts.index, shard) for counts in self._chosen for shard in counts.shards]
-                self.phrases = count(read_sample(self.cluster, self.setup, shards))
+                self.phrases = count(sample_documents(self.cluster, self.setup, _DOCUMENTS_FOR_PHRASES))
             return self.phrases
 
     @contextmanager
@@ -90,7 +91,10 @@ class ClusterFrequencies:
             self.edition, self.phrases = secrets.token_hex(8), None
             self._known = {}
             self._documents_when_cached, self._cache_expiry = now, time.monotonic() + _CACHE_SECONDS
-        pause = min(now * _SECONDS_BETWEEN_SURVEYS_PER_DOCUMENT, _MOST_SECONDS_BETWEEN_SURVEYS)
+        pause = (
+            now * _SECONDS_BETWEEN_SURVEYS_PER_DOCUMENT + max(0, len(self._chosen) - 1) * _SECONDS_PER_INDEX
+        )
+        pause = min(pause, _MOST_SECONDS_BETWEEN_SURVEYS)
         self._next_survey = time.monotonic() + max(pause, _LEAST_SECONDS_BETWEEN_SURVEYS)
 
     def _choose_shards(self) -> list[TermCounts]:

@@ -1,0 +1,121 @@
+"""What extraction needs from the cluster for one setup: its stored inputs, and document frequencies."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from swkeys.cluster import blobs
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.frequencies import ClusterFrequencies
+from swkeys.cluster.setups import Inputs, Setup, options_from
+from swkeys.cluster.state import State
+
+if TYPE_CHECKING:  # they load numba
+    from swkeys.keywords.corpus import AskedCounts, Corpus
+    from swkeys.keywords.extractor import Extractor
+    from swkeys.keywords.profile.profile import Profile
+
+_MOST_EXTRACTORS = 16
+_extractors: dict[object, "Extractor"] = {}
+_profiles: "WeakValueDictionary[str, Profile]" = WeakValueDictionary()
+_making = threading.RLock()
+
+
+class AbstractCollection(ABC):
+    """Makes an extractor and its frequencies from a few questions, wherever those are answered."""
+
+    inputs: Inputs
+    _edition: str | None = None
+
+    @abstractmethod
+    def load(self, key: str) -> bytes:
+        """A blob."""
+
+    @abstractmethod
+    def survey(self) -> tuple[int, str]:
+        """The number of documents counted, and a token that changes when counts should be asked anew."""
+
+    @abstractmethod
+    def of_words(self, words: Sequence[str]) -> list[float]:
+        """The df of each."""
+
+    @abstractmethod
+    def phrases(self) -> bytes:
+        """The saved counts of a sample's phrases."""
+
+    def extractor(self, inputs: Inputs | None = None, **changed: Any) -> "Extractor":
+        """The setup's, or that of other inputs or `changed` options. Each process loads an input once."""
+        from swkeys.keywords.extractor import Extractor
+
+        inputs = inputs or self.inputs
+        key = (*sorted(inputs.items()), *sorted(changed.items()))
+        with _making:
+            if not (extractor := _extractors.pop(key, None)):
+                if changed:
+                    plain = self.extractor(inputs)
+                    extractor = Extractor(replace(plain.options, **changed), plain.profile)
+                else:
+                    extractor = Extractor(options_from(self.load(inputs["options"])), self._profile(inputs))
+            _extractors[key] = extractor
+            if len(_extractors) > _MOST_EXTRACTORS:
+                del _extractors[next(iter(_extractors))]
+        return extractor
+
+    def _profile(self, inputs: Inputs) -> "Profile | None":
+        from swkeys.keywords.profile.profile import Profile
+
+        if not (key := inputs.get("profile")):
+            return None
+        if (profile := _profiles.get(key)) is None:
+            profile = _profiles[key] = Profile.from_bytes(self.load(key))
+        return profile
+
+    def counts(self) -> "AskedCounts | None":
+        """To pass to the extractor, from one thread at a time. None if the cluster has no counts to give."""
+        from swkeys.keywords.corpus import AskedCounts
+
+        self._documents, edition = self.survey()
+        if edition != self._edition:
+            self._edition, self._counts = edition, AskedCounts(self)
+        return self._counts if self._documents else None
+
+    def documents(self) -> int:
+        return self._documents
+
+    def sample(self) -> "Corpus":
+        return _corpus_of(self.phrases())
+
+
+@lru_cache(maxsize=2)
+def _corpus_of(saved: bytes) -> "Corpus":
+    from swkeys.keywords.corpus import Corpus
+
+    return Corpus.of_saved_phrases(saved)
+
+
+class Collection(AbstractCollection):
+    """The documents of one setup. Make a new one when the setup changes.
+
+    `unsaved` holds inputs that the setup names but that are not stored yet, as in a dry run.
+    """
+
+    def __init__(self, cluster: Cluster, setup: Setup, unsaved: Sequence[bytes] = ()) -> None:
+        self.cluster, self.setup, self.inputs = cluster, setup, setup.inputs()
+        self.frequencies = ClusterFrequencies(cluster, setup)
+        self._at_hand = {blobs.key_of(content): content for content in (setup.options_bytes(), *unsaved)}
+
+    def load(self, key: str) -> bytes:
+        return self._at_hand.get(key) or blobs.load(State(self.cluster), key)
+
+    def survey(self) -> tuple[int, str]:
+        return self.frequencies.documents(), self.frequencies.edition
+
+    def of_words(self, words: Sequence[str]) -> list[float]:
+        return self.frequencies.of_words(words)
+
+    def phrases(self) -> bytes:
+        return self.frequencies.of_phrases(lambda sample: self.extractor().count(sample).saved_phrases())

@@ -1,0 +1,92 @@
+"""Our object in an index's mapping: recognising it, and adding what it lacks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from swkeys import mappings
+from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable
+from swkeys.cluster.reading.indices import Schema
+from swkeys.cluster.reading.queries import all_of, count_by_index
+from swkeys.cluster.setups import FACET_ALIAS, Setup
+from swkeys.cluster.tags import OUR_KEYS, STEPS
+from swkeys.cluster.writing.safety import Refusal
+
+_OURS = mappings.load("tags")
+_MOST_INDICES = 10_000
+
+
+def _parts(schema: Schema, target: str) -> Mapping[str, Any]:
+    parts: Mapping[str, Any] = schema.mappings.get("properties", {}).get(target, {}).get("properties", {})
+    return parts
+
+
+def is_our_mapping(field: Mapping[str, Any]) -> bool:
+    """Of any format, or as a cluster guesses it for a copy of tagged documents."""
+    names = field.get("properties", {}).keys()
+    is_object = field.get("type", "object") == "object"
+    return is_object and "fingerprint" in names and names <= OUR_KEYS | {FACET_ALIAS}
+
+
+def has_our_mapping(schema: Schema, target: str) -> bool:
+    return is_our_mapping(schema.mappings.get("properties", {}).get(target, {}))
+
+
+def is_guessed(schema: Schema, target: str) -> bool:
+    """Whether dynamic mapping chose the types, as in an owner's `_reindex` of a tagged index."""
+    parts = _parts(schema, target)
+    steps = (parts[name] for name in STEPS if name in parts)
+    return _keyword_form(parts) != "terms" or any(step.get("similarity") != "boolean" for step in steps)
+
+
+def _keyword_form(parts: Mapping[str, Any]) -> str | None:
+    terms = parts.get("terms", _OURS["properties"]["terms"])
+    forms = {"terms": terms} | {f"terms.{name}": form for name, form in terms.get("fields", {}).items()}
+    return next((name for name, form in forms.items() if form.get("type") == "keyword"), None)
+
+
+def require_free_target(name: str, schema: Schema, target: str) -> None:
+    if not has_our_mapping(schema, target):
+        if any(path.partition(".")[0] == target for path in schema.fields()):
+            raise Refusal(f"{name} has a field {target} of its own. Choose another name with --target.")
+    elif "properties" in (parts := _parts(schema, target)).get("weights", {}) or not _keyword_form(parts):
+        raise Refusal(
+            f"{name} is a copy of tagged documents, but its mapping of {target} can't hold a facet. "
+            "Copy them again, into an index that is set up first."
+        )
+
+
+def complete_mapping(cluster: Cluster, name: str, schema: Schema, setup: Setup) -> None:
+    """Adds the fields that are missing. Sends nothing if there are none."""
+    parts, wanted = _parts(schema, setup.target), dict(_OURS["properties"])
+    if setup.has_guessed_mapping:
+        wanted[FACET_ALIAS] = {"type": "alias", "path": f"{setup.target}.{_keyword_form(parts)}"}
+    if not (missing := {key: field for key, field in wanted.items() if key not in parts}):
+        return
+    try:
+        body = {"properties": {setup.target: _OURS | {"properties": missing}}}
+        cluster.client.indices.put_mapping(index=name, body=body)
+    except (Unavailable, NotFound):
+        raise
+    except ClusterError as error:
+        raise Refusal(
+            f"Our mapping can't be added to {name}. {error} Then run: swkeys setup '{setup.name}'"
+        ) from None
+
+
+def with_our_mapping(whole: Mapping[str, Any], target: str) -> dict[str, Any]:
+    """An index's mappings for a copy of it, with our object as it is today."""
+    return {**whole, "properties": whole.get("properties", {}) | {target: _OURS}}
+
+
+def indices_with_tags(cluster: Cluster) -> set[str]:
+    """All that hold tagged documents, under any target."""
+    fields = cluster.client.field_caps(index="*", fields="*.fingerprint,*.terms")["fields"]
+    targets = [
+        name.removesuffix(".terms") for name in fields if name.endswith(".terms") and name.count(".") == 1
+    ]
+    tagged = [
+        all_of(*({"exists": {"field": f"{target}.{part}"}} for part in ("terms", "fingerprint")))
+        for target in targets
+        if f"{target}.fingerprint" in fields
+    ]
+    return set(count_by_index(cluster, "*", {"bool": {"should": tagged}}, _MOST_INDICES)) if tagged else set()

@@ -1,0 +1,23 @@
+"""The message that has a worker look for work."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+PROFILE = "profile"
+"""In place of a lane: renew the setup's profile."""
+
+
+class Job(NamedTuple):
+    """There may be work on this shard. It holds identifiers only, and the work is claimed in the cluster."""
+
+    identity: str
+    setup: str
+    lane: str
+    shard: int
+    horizon: int
+    """Searches see the shard's changes up to this sequence number."""
+    woken_at: float = 0
+    """When the poller sent it. 0 for a job that is done inline."""
+
+
+Send = Callable[[Job], object]

@@ -1,0 +1,102 @@
+"""Learns a setup's profile from a sample of its documents, and renews it as they grow or change."""
+
+import logging
+import time
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from swkeys.cluster import blobs
+from swkeys.cluster.collection import AbstractCollection, Collection
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.reading.checkpoints import count_changes, positions
+from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.reading.queries import count
+from swkeys.cluster.reading.sample import sample_documents
+from swkeys.cluster.setups import ProfileRecord, Setup, digest_of
+from swkeys.cluster.state import State
+from swkeys.ingest.extraction.process import borrowed_extraction
+from swkeys.keywords.types import Document
+
+log = logging.getLogger(__name__)
+
+LEAST_DOCUMENTS = 10
+_SMALL, _GROWTH_WHILE_SMALL, _GROWTH = 1000, 1.25, 2
+# An edit and our write after it are two operations.
+_OPERATIONS_PER_DOCUMENT = 2
+# Each renewal has all documents read again, so a larger collection waits longer between two.
+_LEAST_SECONDS, _SECONDS_PER_DOCUMENT = 60, 0.01
+_MOST_SECONDS = 7 * 86_400
+
+
+class Size(NamedTuple):
+    documents: int
+    changes: int
+
+
+def size_of(cluster: Cluster, setup: Setup) -> Size:
+    changes = count_changes(positions(cluster, resolve(cluster, setup.name).values()).values())
+    return Size(count(cluster, setup.name, ignore_unavailable=True) if changes else 0, changes)
+
+
+def is_due(setup: Setup, size: Size, now: float) -> bool:
+    """Whether the setup should learn a profile now."""
+    if size.documents < LEAST_DOCUMENTS:
+        return False
+    if not (profile := setup.profile) or profile.basis != _basis(setup):
+        return True
+    growth = _GROWTH_WHILE_SMALL if profile.documents < _SMALL else _GROWTH
+    if not profile.documents / _GROWTH < size.documents < profile.documents * growth:
+        return True
+    age, changes = now - profile.learned_at, abs(size.changes - profile.changes)
+    if age < _LEAST_SECONDS + size.documents * _SECONDS_PER_DOCUMENT:
+        return False
+    return changes >= (size.documents * _OPERATIONS_PER_DOCUMENT if age < _MOST_SECONDS else 1)
+
+
+def _basis(setup: Setup) -> str:
+    """Lists are left out: adding a word to one must not move every weight."""
+    options = setup.options
+    return digest_of(setup.fields, setup.title_field, options.method, options.language, options.phrase_length)
+
+
+def with_profile(cluster: Cluster, setup: Setup) -> tuple[Setup, list[bytes]]:
+    """The setup with a new profile if one is due, and that profile. Stores nothing."""
+    if not is_due(setup, size := size_of(cluster, setup), time.time()):
+        return setup, []
+    with borrowed_extraction() as extraction:
+        content, sampled = extraction.study(
+            Collection(cluster, setup), _learn, sample_documents(cluster, setup)
+        )
+    profile = ProfileRecord(
+        key=blobs.key_of(content),
+        learned_at=time.time(),
+        sampled=sampled,
+        documents=size.documents,
+        changes=size.changes,
+        basis=_basis(setup),
+    )
+    return replace(setup, profile=profile), [content]
+
+
+def _learn(collection: AbstractCollection, sample: list[Document]) -> tuple[bytes, int]:
+    extractor = collection.extractor()
+    profile = extractor.learn(sample, extractor.profile)
+    return profile.to_bytes(), profile.documents
+
+
+def renew_profile(state: State, setup: Setup) -> Setup | None:
+    """Returns the stored setup if it now has a new profile. Of two that renew at once, the first wins."""
+    renewed, unsaved = with_profile(state.cluster, setup)
+    if not unsaved or not renewed.profile:
+        return None
+    blobs.store(state, *unsaved)
+
+    def install(latest: Setup | None) -> Setup | None:
+        if not latest or latest.profile != setup.profile or _basis(latest) != _basis(setup):
+            return None
+        return replace(latest, profile=renewed.profile)
+
+    if stored := state.update(Setup, setup.name, install, refresh=True):
+        log.info("Learned a profile of %s from %d documents", setup.name, renewed.profile.sampled)
+    return stored

@@ -1,0 +1,111 @@
+"""Tags source documents in this process. Workers run the same functions in an extraction process."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from swkeys.cluster.collection import AbstractCollection, Collection
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.setups import Inputs, Setup
+from swkeys.cluster.tags import document_of, is_intact, keywords_in, stored_form
+from swkeys.ingest.tagging.changes import are_alike, only_drifted, still_stand
+from swkeys.ingest.tagging.fingerprint import Fingerprint
+from swkeys.keywords.types import Document, Keyword, TextError
+
+Tags = dict[str, Any]
+"""Our object in a document's source."""
+Outcome = Tags | TextError | None
+"""New tags, or why there are none. None if the document's own should stay."""
+
+_RUNNERS_UP, _MOST_TAGS = 10, 1000
+
+
+class Pending(NamedTuple):
+    """A document that may need new tags."""
+
+    document: Document
+    fingerprint: str
+    stored: list[Keyword] | None = None
+    """Its tags, if they were made from the same text."""
+    former_options: str | None = None
+    """The key of the options that made those, if they are not today's. Empty if they are forgotten."""
+    has_other_model: bool = False
+
+
+class SourceTagger:
+    """Tags sources with one setup's options, profile and word counts. Threads may share it."""
+
+    def __init__(self, cluster: Cluster, setup: Setup, unsaved: Sequence[bytes] = ()) -> None:
+        self.setup, self.collection = setup, Collection(cluster, setup, unsaved)
+        self._current = Fingerprint.of_inputs(self.collection.inputs)
+        self._lock = threading.Lock()
+
+    def tag(self, source: Mapping[str, Any]) -> Outcome:
+        return self.tag_many([source])[0]
+
+    def tag_many(self, sources: Sequence[Mapping[str, Any]]) -> list[Outcome]:
+        """What to put under the setup's target in each. Raises `ClusterError` if counts can't be had."""
+        checked = [self.pending(source, source.get(self.setup.target)) for source in sources]
+        with self._lock:
+            outcomes = iter(make_tags(self.collection, [pending for pending in checked if pending]))
+        return [next(outcomes) if pending else None for pending in checked]
+
+    def pending(self, source: Mapping[str, Any], tags: object) -> Pending | None:
+        """None if `tags` were made from this very text, options and model."""
+        document = document_of(source, self.setup)
+        now = self._current.of(document)
+        if not isinstance(tags, dict):
+            return Pending(document, str(now))
+        then = Fingerprint.parse(tags.get("fingerprint"))
+        if then.text != now.text or not is_intact(tags):
+            return Pending(document, str(now))
+        if then == now:
+            return None
+        former = None
+        if then.options != now.options:
+            former = next((key for key in self.setup.earlier_options if key.startswith(then.options)), "")
+        return Pending(document, str(now), keywords_in(tags), former, then.model != now.model)
+
+
+def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[Outcome]:
+    """Extracts the keywords, and leaves stored tags alone unless they really change."""
+    if not batch:
+        return []
+    counts = collection.counts()
+
+    def extract(places: Sequence[int], inputs: Inputs | None = None, **changed: Any) -> dict[int, Any]:
+        if not places:
+            return {}
+        documents = [batch[place].document for place in places]
+        found = collection.extractor(inputs, **changed).extract_many(documents, counts)
+        return dict(zip(places, found, strict=True))
+
+    new = extract(range(len(batch)))
+    stored = {
+        place: pending.stored
+        for place, pending in enumerate(batch)
+        if pending.stored is not None and not isinstance(new[place], TextError)
+    }
+    kept = {place for place in stored if are_alike(stored[place], new[place])}
+    doubtful = stored.keys() - kept
+
+    # With the same word counts on both sides, any difference is the doing of the changed options.
+    for former in {batch[place].former_options for place in doubtful} - {None}:
+        places = [place for place in doubtful if batch[place].former_options == former]
+        before = extract(places, collection.inputs | {"options": former}) if former else stored
+        for place in places:
+            if isinstance(before[place], TextError) or not are_alike(before[place], new[place]):
+                doubtful.remove(place)
+
+    kept |= {p for p in doubtful if not batch[p].has_other_model or only_drifted(stored[p], new[p])}
+    if close := sorted(doubtful - kept):
+        top = min(collection.extractor().options.top + _RUNNERS_UP, _MOST_TAGS)
+        longer = extract(close, top=top, min_weight=0)
+        kept |= {place for place in close if still_stand(stored[place], new[place], longer[place])}
+    return [None if place in kept else _outcome(new[place], pending) for place, pending in enumerate(batch)]
+
+
+def _outcome(found: list[Keyword] | TextError, pending: Pending) -> Outcome:
+    return (
+        found if isinstance(found, TextError) else stored_form(found) | {"fingerprint": pending.fingerprint}
+    )
