@@ -96,6 +96,7 @@ class Stages:
         """The papers' methods get all of the text, as the papers define them."""
         if self._term_words is TermWords.NOUN_PHRASES:
             batch = without_repeats(batch, sentences or sentences_of(batch), boilerplate)
+            batch = batch.language.with_topic_words(batch)
         longest = 1 if self._term_words is TermWords.NOUNS else self.options.phrase_length
         return find_terms(batch, longest, self._lists_in(batch.language).blocked)
 

@@ -20,7 +20,6 @@ from training.lexicon import short_hashes, spread_keys
 _DIMENSIONS = 128
 _VECTOR_RIDGE = 3.0
 _COUNT_RIDGE = 1.0
-FOLDS = 5
 _MOST = 0.5  # log odds for a word, so that the topics of these sets never outweigh the text itself
 
 
@@ -95,66 +94,66 @@ def logistic_weights(table: Array, is_gold: Array, row_weights: Array, baseline:
     return weights
 
 
+class _Evidence:
+    """What one set says of each word and phrase."""
+
+    def __init__(self, view: View, vectors: Array, phrases: Array) -> None:
+        self.view, size = view, len(vectors)
+        self.words = _word_table(view, size)
+        self.embedded = np.hstack(
+            [self.words[:, place * size : (place + 1) * size] @ vectors for place in range(3)]
+        )
+        candidates = view.described.shortlist.candidates
+        rows = np.flatnonzero(candidates["length"] > 1)
+        columns = phrases.searchsorted(spread_keys(candidates["key"][rows]))
+        self.phrases = sparse.csr_matrix(
+            (np.ones(len(rows), np.float32), (rows, columns)), (len(candidates), len(phrases))
+        )
+        self.by_document = _indicators(view.document_of).T.tocsr()
+
+    def sums(self, rows: Array) -> dict[str, Array]:
+        """Over these candidates. The sums of several sets, or of parts of one, add up."""
+        expected = _expected(self.view, rows)
+        surprise, variance = (self.view.is_gold - expected) * rows, expected * (1 - expected) * rows
+        weight = (3000 / max(self.view.is_gold[rows].sum(), 1)) ** 0.5
+        scaled = self.embedded[rows] * np.sqrt(variance[rows] * weight, dtype=np.float32)[:, None]
+        sums = {"gram": scaled.T @ scaled, "pull": (surprise * weight).astype(np.float32) @ self.embedded}
+        for name, table in (("words", self.words), ("phrases", self.phrases)):
+            documents = (self.by_document.multiply(rows) @ table).getnnz(axis=0)
+            sums[name] = np.array([table.T @ surprise, table.T @ variance, documents])
+        return sums
+
+
 class PriorLearner:
-    def __init__(self, sets: Sequence[View], vectors: Array) -> None:
-        self._sets, self._vectors = sets, vectors
-        self._words = sparse.vstack([_word_table(view, len(vectors)) for view in sets], "csr")
-        keys = np.concatenate([view.described.shortlist.candidates["key"] for view in sets])
-        self._phrases, phrase_of = np.unique(spread_keys(keys), return_inverse=True)
-        self._phrase_table = _indicators(phrase_of)
-        firsts = np.cumsum([0, *(view.document_of.max() + 1 for view in sets)])
-        self._fold_of = np.concatenate([view.document_of for view in sets]) % FOLDS
-        self._document_of = np.concatenate(
-            [view.document_of + first for view, first in zip(sets, firsts, strict=False)]
-        )
-        self._by_document = _indicators(self._document_of).T.tocsr()
-        self._is_gold = np.concatenate([view.is_gold for view in sets])
-        size = len(vectors)
-        self._embedded = np.hstack(
-            [self._words[:, place * size : (place + 1) * size] @ vectors for place in range(3)]
-        )
+    def __init__(self, views: Sequence[View], vectors: Array) -> None:
+        keys = np.concatenate([view.described.shortlist.candidates["key"] for view in views])
+        self._vectors, self._phrases = vectors, np.unique(spread_keys(keys))
+        self._evidence = [_Evidence(view, vectors, self._phrases) for view in views]
+        self._sums: dict[tuple[int, bytes], dict[str, Array]] = {}
 
-    def learn(self, rows: Sequence[Array]) -> tuple[Priors, list[Priors]]:
-        """The priors from `rows`; and for each fold of documents, those from the other folds.
-
-        The trees are fitted on the latter, or they would learn to trust priors that have seen the answer.
-        """
-        used = np.concatenate(rows)
-        expected = np.concatenate([_expected(view, own) for view, own in zip(self._sets, rows, strict=True)])
-        set_weights = np.concatenate(
-            [
-                own * (3000 / max(view.is_gold[own].sum(), 1)) ** 0.5
-                for view, own in zip(self._sets, rows, strict=True)
-            ]
+    def learn(self, rows: Sequence[Array]) -> Priors:
+        """`rows` says which candidates of each set to learn from."""
+        parts = [self._sums_of(number, own) for number, own in enumerate(rows) if own.any()]
+        gram, pull, words, phrases = (
+            sum(part[name] for part in parts) for name in ("gram", "pull", "words", "phrases")
         )
-        surprise, variance = (self._is_gold - expected) * used, expected * (1 - expected) * used
-
-        scaled = self._embedded * np.sqrt(variance * set_weights, dtype=np.float32)[:, None]
-        directions = np.linalg.solve(
-            scaled.T @ scaled + _VECTOR_RIDGE * np.eye(scaled.shape[1]),
-            (surprise * set_weights).astype(np.float32) @ self._embedded,
-        )
+        directions = np.linalg.solve(gram + _VECTOR_RIDGE * np.eye(len(gram)), pull)
         from_vectors = (self._vectors @ directions.reshape(3, -1).T).T.ravel()
-        surprise -= variance * (self._words @ from_vectors)
+        words[0] -= words[1] * from_vectors
+        of_words = _tenths((from_vectors + 0.5 * _lift(*words, 4)).clip(-_MOST, _MOST))
+        of_phrases = _tenths(_lift(*phrases, 2))
+        telling = np.abs(of_phrases) > 1
+        return priors_from(of_words.reshape(3, -1), self._phrases[telling], of_phrases[telling])
 
-        def counted(kept: Array) -> Priors:
-            of_words = from_vectors + 0.5 * self._lift(self._words, surprise * kept, variance * kept, 4)
-            of_phrases = _tenths(self._lift(self._phrase_table, surprise * kept, variance * kept, 2))
-            telling = np.abs(of_phrases) > 1
-            return priors_from(
-                _tenths(of_words.clip(-_MOST, _MOST)).reshape(3, -1),
-                self._phrases[telling],
-                of_phrases[telling],
-            )
+    def _sums_of(self, number: int, rows: Array) -> dict[str, Array]:
+        if (key := (number, np.packbits(rows).tobytes())) not in self._sums:
+            self._sums[key] = self._evidence[number].sums(rows)
+        return self._sums[key]
 
-        return counted(used), [counted(self._fold_of != fold) for fold in range(FOLDS)]
 
-    def _lift(
-        self, table: sparse.csr_matrix, surprise: Array, variance: Array, least_documents: int
-    ) -> Array:
-        """Shrunk log odds for each column. What few documents have is their own topic, and no evidence."""
-        documents = (self._by_document.multiply(variance > 0) @ table).getnnz(axis=0)
-        return (documents >= least_documents) * (table.T @ surprise) / (table.T @ variance + _COUNT_RIDGE)
+def _lift(surprise: Array, variance: Array, documents: Array, least_documents: int) -> Array:
+    """Shrunk log odds. What few documents have is their own topic, and no evidence."""
+    return (documents >= least_documents) * surprise / (variance + _COUNT_RIDGE)
 
 
 def _indicators(columns: Array) -> sparse.csr_matrix:

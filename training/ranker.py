@@ -16,14 +16,15 @@ from swkeys.keywords.scoring.blend.priors import Priors, add_priors
 from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.scoring.blend.trees import DEPTH, Trees, log_odds
 from training.labelled import LabelledSet
-from training.priors import FOLDS, PriorLearner, logistic_weights
+from training.priors import PriorLearner, logistic_weights
 
 _SHARE_OF_NEGATIVES = 0.4  # are learned from, at a higher weight: as good a model in half the time
+_FOLDS = 4
 _ACCEPTED_LOG_ODDS = 1.0  # an owner accepts more tags than a labeller gives
 _IMPORTANCE: dict[str, float] = {}
 _SETTINGS = {
     "depth": DEPTH,
-    "iterations": 250,
+    "iterations": 120,
     "learning_rate": 0.12,
     "border_count": 32,
     "l2_leaf_reg": 30,
@@ -34,7 +35,7 @@ _SETTINGS = {
     "verbose": False,
     "allow_writing_files": False,
 }
-_FEW_DOCUMENTS = {"learning_rate": 0.05, "rsm": 0.2}
+_FEW_DOCUMENTS = {"iterations": 200, "learning_rate": 0.05, "rsm": 0.2}
 
 # More of these never lowers a score, and more of those never raises it. That holds on unseen sets too.
 _RISING = (
@@ -53,6 +54,9 @@ _FLOORS = {
     "relative_frequency": {0.4: 0.2, 0.75: 0.4},
     "in_title": {0.5: 0.3},
     "idf": {0.5: 0.2, 1: 0.2, 2: 0.2},
+    "topicality": {0.05: 0.2, 0.2: 0.2, 0.5: 0.2},
+    "title_lift": {1: 0.2, 1.5: 0.2, 2.5: 0.2},
+    "neighbour_titles": {0.5: 0.15, 1.5: 0.15},
 }
 
 Tree = tuple[list[tuple[int, float]], Sequence[float]]
@@ -98,28 +102,41 @@ class Trainer:
         return np.array([_IMPORTANCE.get(labelled.source.name, 1) for labelled in self.sets])
 
     def _examples(self, documents: Sequence[Array]) -> tuple[Priors | None, Array, Array, Array]:
-        priors, of_folds = None, []
-        if self.priors:
-            priors, of_folds = self.priors.learn(
-                [
-                    (allowed & np.isin(np.arange(labelled.size), list(labelled.gold)))[
-                        labelled.whole.document_of
-                    ]
-                    for labelled, allowed in zip(self.sets, documents, strict=True)
-                ]
-            )
+        """The trees must not see priors that have seen the answer, or they would trust them too much.
+
+        So one document in `_FOLDS` gets priors from all the others. The rest get them from other kinds of
+        set only, as most users' text will.
+        """
+        everything = self._priors(documents)
+        in_fold = [np.arange(labelled.size) % _FOLDS == 0 for labelled in self.sets]
+        of_other_documents = self._priors(
+            [allowed & ~fold for allowed, fold in zip(documents, in_fold, strict=True)]
+        )
         tables, is_gold, set_of = [], [], []
-        for number, (labelled, allowed) in enumerate(zip(self.sets, documents, strict=True)):
-            for view, rows in labelled.lessons if allowed.any() else ():
-                for fold, of_other_folds in enumerate(of_folds or [None]):
-                    own = rows & allowed[view.document_of]
-                    if of_other_folds:
-                        add_priors(view.described, of_other_folds)
-                        own &= view.document_of % FOLDS == fold
+        for number, (labelled, allowed, fold) in enumerate(zip(self.sets, documents, in_fold, strict=True)):
+            if not allowed.any():
+                continue
+            is_other = [other.source.kind != labelled.source.kind for other in self.sets]
+            of_other_kinds = self._priors(
+                [own & other for own, other in zip(documents, is_other, strict=True)]
+            )
+            for view, rows in labelled.lessons:
+                for priors, chosen in ((of_other_documents, fold), (of_other_kinds, ~fold)):
+                    if priors:
+                        add_priors(view.described, priors)
+                    own = rows & (allowed & chosen)[view.document_of]
                     tables.append(view.described.signals.compress(own))
                     is_gold.append(view.is_gold[own])
                     set_of.append(np.full(own.sum(), number))
-        return priors, *map(np.concatenate, (tables, is_gold, set_of))
+        return everything, *map(np.concatenate, (tables, is_gold, set_of))
+
+    def _priors(self, documents: Sequence[Array]) -> Priors | None:
+        return self.priors and self.priors.learn(
+            [
+                (allowed & np.isin(np.arange(labelled.size), list(labelled.gold)))[labelled.whole.document_of]
+                for labelled, allowed in zip(self.sets, documents, strict=True)
+            ]
+        )
 
     def _base_rates(
         self, signals: Array, is_gold: Array, set_of: Array, weights: Array, baseline: Array

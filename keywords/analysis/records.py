@@ -65,6 +65,7 @@ WORD = np.dtype(
         ("hyphen", "u1"),
         ("concreteness", "u1"),  # from 0 for an idea to 10 for a thing
         ("senses", "u1"),  # in the dictionary
+        ("may_be_topic", "u1"),  # alone, also where it is a verb or an adjective
         ("usage", "u2"),  # its roles in general English, for the tagger
     ],
     align=True,
@@ -93,6 +94,7 @@ TERM = np.dtype(
         ("count", "u4"),
         ("whole", "u4"),  # how often no other noun or modifier adjoins it
         ("ending", "u4"),  # how often no noun follows it
+        ("loose", "u4"),  # how many of its uses are as a verb or an adjective
         ("acronym", "u4"),  # 1 + the word that its document shortens it to; 0 if there is none
         ("first", "u4"),  # the token where it first occurs
         ("left", "u4"),  # 1 + the concept that adjoins it on this side wherever it occurs; 0 if there is none

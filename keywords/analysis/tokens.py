@@ -90,7 +90,7 @@ def _scan(
                 word = words[word_count]
                 word.hash, word.start, word.length, word.makeup = word_hash, used, length, makeup
                 word.traits = word.zipf = word.plural = word.hyphen = word.entry = word.usage = 0
-                word.concreteness, word.senses = UNKNOWN_CONCRETENESS, 0
+                word.concreteness, word.senses, word.may_be_topic = UNKNOWN_CONCRETENESS, 0, False
                 slots[slot], hashes[word_count], letters[used + length] = word_count, word_hash, ord("\n")
                 word_count, used = word_count + 1, used + length + 1
 

@@ -46,6 +46,10 @@ class Language(ABC):
     def analyse(self, texts: Sequence[str], term_words: TermWords) -> Batch:
         """Cuts prose into tokens, gives each its role, and gives each word its concept's key."""
 
+    def with_topic_words(self, batch: Batch) -> Batch:
+        """Marks the verbs and adjectives that may be tags. It may change the batch's tokens."""
+        return batch
+
     @abstractmethod
     def spell(self, batch: Batch, terms: Array) -> list[str]:
         """Each term's dictionary form, which must not depend on the document that it is in."""

@@ -91,7 +91,7 @@ def context_of(term: Any, tokens: Array, words: Array) -> Any:
 
 @inner_step
 def is_named(term: Any) -> bool:
-    return not term.head_shapes & 1 << LOWER
+    return bool(term.head_shapes and not term.head_shapes & 1 << LOWER)
 
 
 @kernel

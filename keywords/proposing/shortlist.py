@@ -71,9 +71,9 @@ def is_compound_part(term: Any, tokens: Array) -> bool:
 @inner_step
 def _is_fragment(term: Any, tokens: Array, least_linked: int, phrase_length: int) -> bool:
     """Whether its document gives no sign that it is a term by itself."""
-    if term.linked and term.count < least_linked:
+    if term.loose == term.count or (term.linked and term.count < least_linked):
         return True
-    if (term.left or term.right) and term.count > 1 and term.length < phrase_length:
+    if (term.left or term.right) and term.count - term.loose > 1 and term.length < phrase_length:
         return True  # it never occurs but inside one longer phrase
     if term.head_shapes == 1 << UNCASED and term.whole == 0 and phrase_length > 1:
         # Headlines and product titles heap nouns up, and only a heap's last two words are surely a phrase.
@@ -135,7 +135,7 @@ def _promises(
                 if use.boilerplate_context and use.boilerplate_context == context_of(term, tokens, words):
                     continue
                 others, whole = use.documents - own, use.whole - own * (term.whole > 0)
-                is_attested = whole > 0 and whole >= _ATTESTED_SHARE * others
+                is_attested = whole > (term.loose == term.count) and whole >= _ATTESTED_SHARE * others
                 favour = 1 + 4 * (use.titled - own * (term.part != BODY)) / (others + 2)
                 favour *= 3 if term.part == IN_TITLE and use.documents >= LEAST_COMMON_USES else 1
             if _can_be_tag(term, tokens, words, letters) and (

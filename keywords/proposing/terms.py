@@ -16,6 +16,7 @@ from swkeys.keywords.analysis.records import (
     PUNCTUATION,
     SUFFIX,
     TERM,
+    VERB,
     Batch,
 )
 from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, spread, table_size
@@ -23,6 +24,7 @@ from swkeys.keywords.proposing.full_forms import FULL_FORM, is_acronym, note_ful
 
 _STARTS = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << ALONE
 _ENDS = 1 << NOUN | 1 << NAME | 1 << SUFFIX | 1 << ALONE
+_LOOSE = 1 << MODIFIER | 1 << VERB
 _FREE_SUFFIXES = 3  # Japanese suffixes are not words, so this many don't count towards a phrase's length
 
 
@@ -61,7 +63,7 @@ def _most_occurrences(tokens: Array, start: int, stop: int, longest: int) -> int
     most = run = 0
     for at in range(start, stop):
         run = (run + 1) * ((_STARTS | _ENDS | 1 << LINK) >> tokens[at].role & 1)
-        most += min(run, longest) * (_ENDS >> tokens[at].role & 1)
+        most += min(run, longest) * (_ENDS >> tokens[at].role & 1) + (_LOOSE >> tokens[at].role & 1)
     return most
 
 
@@ -84,7 +86,7 @@ def _extends(tokens: Array, at: int, links: int) -> bool:
     if adjoins(tokens, at):
         return True
     role, before = tokens[at].role, tokens[at - 1].role
-    if tokens[at].apart or role == ALONE or before == ALONE:
+    if tokens[at].apart or role == ALONE or (1 << ALONE | 1 << VERB) >> before & 1:
         return False
     if role == LINK:
         return bool(before == LINK or (links == 0 and _ENDS >> before & 1))
@@ -106,11 +108,15 @@ def _key_of(tokens: Array, words: Array, start: int, end: int) -> Any:
 
 
 @inner_step
-def _note_use(term: Any, tokens: Array, words: Array, start: int, end: int) -> None:
-    left, right = _neighbour(tokens, words, start, start - 1), _neighbour(tokens, words, end - 1, end)
-    term.left = left if term.count == 0 or term.left == left else 0
-    term.right = right if term.count == 0 or term.right == right else 0
+def _note_use(term: Any, tokens: Array, words: Array, start: int, end: int, is_loose: bool) -> None:
+    is_first = term.count == term.loose
     term.count += 1
+    if is_loose:
+        term.loose += 1
+        return
+    left, right = _neighbour(tokens, words, start, start - 1), _neighbour(tokens, words, end - 1, end)
+    term.left = left if is_first or term.left == left else 0
+    term.right = right if is_first or term.right == right else 0
     term.ending += not adjoins(tokens, end)
     term.whole += not adjoins(tokens, start) and not adjoins(tokens, end)
     term.head_shapes |= 1 << tokens[head_of(tokens, words, start, end)].shape
@@ -151,7 +157,8 @@ def _count(
             )
         for start in range(bounds[document], bounds[document + 1]):
             sentence += tokens[start].opens
-            if not _STARTS >> tokens[start].role & 1 or tokens[start].bound:
+            is_loose = _LOOSE >> tokens[start].role & 1 and words[tokens[start].word].may_be_topic
+            if not (is_loose or _STARTS >> tokens[start].role & 1) or tokens[start].bound:
                 continue
             if len(blocked) and not adjoins(tokens, start):
                 resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
@@ -165,7 +172,8 @@ def _count(
                 if length > phrase_length or (end - 1 > start and not _extends(tokens, end - 1, links)):
                     break
                 key, links = key * word.scale + word.key, links + (token.role == LINK)
-                if not _can_end(tokens, end):
+                is_loose = is_loose and end - 1 == start and not splits_name(tokens, end)
+                if not (is_loose or _can_end(tokens, end)):
                     continue
                 example, example_end, term_key, form = start, end, key, full_forms[word.concept]
                 is_short_form = end - 1 == start and form.end > bounds[document]
@@ -181,13 +189,14 @@ def _count(
                         continue
                     term = terms[term_count]
                     term.key, term.first, term.linked = term_key, start, links > 0
-                    term.count = term.whole = term.ending = term.votes = term.head_shapes = term.acronym = 0
+                    term.count = term.whole = term.ending = term.votes = term.head_shapes = 0
+                    term.acronym = term.loose = term.left = term.right = 0
                     term.part = tokens[start].part
                     slots[slot], keys[term_count] = term_count, term_key
                     term_count += 1
                 if is_short_form and form.is_acronym:
                     terms[np.uint32(slots[slot])].acronym = token.word + 1
-                _note_use(terms[np.uint32(slots[slot])], tokens, words, start, end)
+                _note_use(terms[np.uint32(slots[slot])], tokens, words, start, end, is_loose)
                 _vote_for_spelling(terms[np.uint32(slots[slot])], tokens, words, example, example_end)
                 occurrence = occurrences[occurrence_count]
                 occurrence.term, occurrence.sentence = slots[slot], sentence

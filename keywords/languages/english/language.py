@@ -21,6 +21,7 @@ from swkeys.keywords.languages.english.lexicon import (
 )
 from swkeys.keywords.languages.english.special_words import mark_special_words
 from swkeys.keywords.languages.english.tagger import assign_roles, tagger_weights
+from swkeys.keywords.languages.english.topics import with_topic_words
 from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.languages.spelling import spell_terms
 from swkeys.keywords.tables import KeySet
@@ -49,6 +50,9 @@ class English(Language):
             if term_words is TermWords.NOUN_PHRASES:
                 mark_compounds(batch.tokens, batch.bounds, batch.words, batch.letters)
         return batch
+
+    def with_topic_words(self, batch: Batch) -> Batch:
+        return with_topic_words(batch)
 
     def spell(self, batch: Batch, terms: Array) -> list[str]:
         return spell_terms(batch, terms)

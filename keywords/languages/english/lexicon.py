@@ -78,7 +78,7 @@ def is_english(word: str) -> bool:
 
 @kernel
 def _holds(entries: Array, buckets: Array, letters: Array) -> bool:
-    return _find(entries, buckets, hash_of(letters, 0, len(letters), 0)) >= 0
+    return find_entry(entries, buckets, hash_of(letters, 0, len(letters), 0)) >= 0
 
 
 @inner_step
@@ -87,7 +87,7 @@ def usage_as(word: Any, role: int) -> int:
 
 
 @inner_step
-def _find(entries: Array, buckets: Array, word_hash: Any) -> int:
+def find_entry(entries: Array, buckets: Array, word_hash: Any) -> int:
     short = spread(word_hash)
     bucket = np.int64(short) >> _BUCKET_SHIFT
     for index in range(np.int64(buckets[bucket]), np.int64(buckets[bucket + 1])):
@@ -104,7 +104,7 @@ def _guess_plural(word: Any, entries: Array, buckets: Array, letters: Array, sta
     if letters[end - 2] == ord("s") or letters[end - 2] == ord("u") or letters[end - 2] == ord("i"):
         return
     for part in range(start + 2, end - 4):
-        found = _find(entries, buckets, hash_of(letters, part, end, 0))
+        found = find_entry(entries, buckets, hash_of(letters, part, end, 0))
         if found >= 0 and entries[found].traits & SURE_PLURAL and entries[found].zipf >= 30:
             word.plural = entries[found].plural
             word.traits |= SURE_PLURAL
@@ -113,7 +113,10 @@ def _guess_plural(word: Any, entries: Array, buckets: Array, letters: Array, sta
         stem_end = end - PLURAL_CUTS[rule]
         if hash_of(letters, stem_end, end, 0) == hash_of(PLURAL_ENDINGS[rule], 0, PLURAL_CUTS[rule], 0):
             stem = hash_of(letters, start, stem_end, 0)
-            if _find(entries, buckets, hash_of(SINGULAR_ENDINGS[rule], 0, SINGULAR_LENGTHS[rule], stem)) >= 0:
+            if (
+                find_entry(entries, buckets, hash_of(SINGULAR_ENDINGS[rule], 0, SINGULAR_LENGTHS[rule], stem))
+                >= 0
+            ):
                 word.plural = rule
 
 
@@ -134,7 +137,7 @@ def describe_words(words: Array, letters: Array, entries: Array, buckets: Array)
             continue
         start = part = np.int64(word.start)
         end = start + word.length
-        found = _find(entries, buckets, word.hash)
+        found = find_entry(entries, buckets, word.hash)
         if found < 0:
             for index in range(start, end - 1):
                 if letters[index] == ord("-"):
@@ -142,9 +145,9 @@ def describe_words(words: Array, letters: Array, entries: Array, buckets: Array)
                 elif letters[index] == ord("'") and end - index <= 3:  # a contraction
                     word.traits = STOP
         head_hash = hash_of(letters, start, part - 1, 0)
-        head = _find(entries, buckets, head_hash) if part > start and head_hash != _SELF else -1
+        head = find_entry(entries, buckets, head_hash) if part > start and head_hash != _SELF else -1
         if start < part <= start + 3 and end - part > 2:
-            closed = _find(entries, buckets, hash_of(letters, part, end, head_hash))
+            closed = find_entry(entries, buckets, hash_of(letters, part, end, head_hash))
             if closed >= 0 and entries[closed].zipf >= 35 and not entries[closed].traits & STOP:
                 found, word.hyphen = closed, DROPPED
         if found >= 0:
@@ -157,7 +160,7 @@ def describe_words(words: Array, letters: Array, entries: Array, buckets: Array)
             )
             word.entry, word.concreteness, word.senses = found + 1, entry.concreteness, entry.senses
             continue
-        last = _find(entries, buckets, hash_of(letters, part, end, 0)) if part > start else -1
+        last = find_entry(entries, buckets, hash_of(letters, part, end, 0)) if part > start else -1
         if last >= 0:
             word.usage, word.plural, word.entry = entries[last].usage, entries[last].plural, last + 1
             word.traits |= entries[last].traits & (SURE_PLURAL | PROPER_PLURAL)

@@ -6,14 +6,13 @@ import numpy as np
 
 from swkeys.keywords.compiled import ONE, ZERO, Array, bit, inner_step, kernel, lowest_bit
 
-_KNOWN_PRIOR = 5
-_BARE_PHRASE = 6  # tokens; so short a text is its own keyword
+_OFTEN_WHOLE = 0.3
 
 
 @inner_step
 def _is_known(candidate: Any) -> bool:
-    """Whether people are known to use it as a keyword."""
-    return bool(candidate.phrase_prior >= _KNOWN_PRIOR and candidate.text_length > _BARE_PHRASE)
+    """Whether the dictionary or the collection has it as a term."""
+    return bool(candidate.known_compound or (candidate.other_documents > 1 and candidate.whole_elsewhere >= _OFTEN_WHOLE))
 
 
 @inner_step
@@ -44,7 +43,9 @@ def _adds_to(candidate: Any, chosen: Any, is_inside: bool, holds: bool) -> bool:
 
 
 @kernel
-def discount_nested(chances: Array, signals: Array, relations: Array, bounds: Array) -> Array:
+def discount_nested(
+    chances: Array, signals: Array, relations: Array, bounds: Array, share: float = 0.5
+) -> Array:
     """Goes through each document's candidates best first, and lowers those that only repeat a better one."""
     weights, order = np.empty(len(chances)), np.empty(64, np.int64)
     for document in range(len(bounds) - 1):
@@ -66,6 +67,6 @@ def discount_nested(chances: Array, signals: Array, relations: Array, bounds: Ar
                 )
                 tells = _adds_to(row, signals[first + other], is_inside, holds)
                 rivals &= rivals - ONE
-            weights[first + place] = chances[first + place] * tells
+            weights[first + place] = chances[first + place] * (1 if tells else share)
             better |= bit(place) if tells else ZERO
     return weights

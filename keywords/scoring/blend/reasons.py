@@ -34,7 +34,7 @@ _REASONS: dict[str, Callable[[Any], str | None]] = {
         f"The document uses it {times(row['frequency'])}." if row["frequency"] > 1 else None
     ),
     "first_position relative_position": lambda row: "It comes early in the document.",
-    "idf least_idf greatest_idf head_idf commonness greatest_commonness least_commonness head_commonness": (
+    "idf least_idf greatest_idf head_idf least_commonness": (
         lambda row: "Its words are uncommon, so they tell this document from others."
     ),
     "word_weight least_word_weight": lambda row: "Its words carry much of the document's text.",

@@ -19,6 +19,7 @@ from swkeys.keywords.analysis.records import (
     PUNCTUATION,
     UPPER,
     VAGUE,
+    VERB,
 )
 from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.corpus import Counts
@@ -29,24 +30,21 @@ SIGNAL_NAMES = (
     # How often, and where.
     "frequency", "relative_frequency", "first_position", "relative_position", "spread", "in_title",
     "early_frequency", "in_headings", "promise_rank",
-    # What kind of text it is: long or short, news or technical.
-    "text_length", "text_names", "text_commonness",
     # Whether it is a whole phrase.
     "whole_frequency", "whole_share", "ends_share", "inside_share", "longer_terms", "shorter_tf_idf",
     "passing_variant",
     "compound_part", "cohesion", "nouniness", "set_off", "defines_acronym",
     # Its shape.
-    "words", "letters", "shortest_word", "linked", "modifiers", "name_share", "acronym_share", "plural_share",
+    "words", "linked", "modifiers", "name_share", "acronym_share", "plural_share",
     # How telling its words are.
     "idf", "least_idf", "greatest_idf", "head_idf", "tf_idf",
-    "commonness", "greatest_commonness", "head_commonness",
     "word_weight", "least_word_weight", "title_words",
     "word_prior", "phrase_prior",
     # Its place in the document's graph.
     "pagerank", "contribution",
     # What the dictionary says of it, and how it sits in a longer phrase.
     "least_commonness", "general", "known_compound", "concreteness", "senses", "head_nouniness", "digits",
-    "title_kind", "starts_share", "run_length",
+    "starts_share", "run_length", "loose_share",
     # Its record in the collection's other documents.
     "collection_size", "other_documents", "other_share", "other_titles", "title_share", "title_lift",
     "topicality", "repeat_lift", "whole_elsewhere", "ending_elsewhere", "named_elsewhere", "specificity",
@@ -156,7 +154,7 @@ def _add_usage(
             row.spread = (start - origin - row.first_position) / (stop - origin)
             row.frequency += 1
             most = max(most, row.frequency)
-            ends_run = not adjoins(tokens, end)
+            ends_run = not adjoins(tokens, end) and head.role != VERB and head.role != MODIFIER
             row.ends_share += ends_run
             row.whole_frequency += ends_run and not adjoins(tokens, start)
             row.starts_share += not adjoins(tokens, start)
@@ -171,7 +169,7 @@ def _add_usage(
             row.set_off += stops and (first.opens or words[tokens[start - 1].word].makeup == PUNCTUATION)
         for place in range(bounds[document + 1] - bounds[document]):
             row = signals[bounds[document] + place]
-            row.promise_rank, row.text_length = place, stop - origin
+            row.promise_rank = place
             row.relative_frequency, row.relative_position = (
                 row.frequency / most,
                 row.first_position / (stop - origin),
@@ -219,14 +217,11 @@ def _add_words(
     for document in range(len(bounds) - 1):
         origin, stop = token_bounds[document], token_bounds[document + 1]
         first, size = bounds[document], bounds[document + 1] - bounds[document]
-        content = names = commonness = title_kind = 0
         for at in range(origin, stop):
-            word, is_content = words[tokens[at].word], tokens[at].role != OTHER
-            uses[word.concept] += is_content
-            content, commonness = content + is_content, commonness + is_content * word.zipf
-            names += tokens[at].shape == CAPITAL
+            concept = words[tokens[at].word].concept
+            uses[concept] += tokens[at].role != OTHER
             if tokens[at].part:
-                titled[word.concept], title_kind = document, tokens[at].part
+                titled[concept] = document
         for place in range(size):
             candidate = candidates[first + place]
             for at in range(candidate.example, candidate.example + candidate.length):
@@ -243,7 +238,7 @@ def _add_words(
             start = np.int64(candidate.example)
             head = head_of(tokens, words, start, start + candidate.length)
             row.least_commonness = 255
-            row.least_idf = row.least_word_weight = row.shortest_word = fewest_uses = 1e9
+            row.least_idf = row.least_word_weight = fewest_uses = 1e9
             relation.inside = ~bit(place)
             for at in range(start, start + candidate.length):
                 if tokens[at].role == LINK:
@@ -253,26 +248,18 @@ def _add_words(
                 idf = max(_idf(df, documents, USES_PER_WORD[word.zipf], stop - origin), 0.01)
                 weight = uses[word.concept] * idf
                 row.words += 1
-                row.letters += word.length
                 row.modifiers += tokens[at].role == MODIFIER
                 row.title_words += titled[word.concept] == document
                 row.idf += idf
-                row.commonness += word.zipf
                 row.least_commonness = min(row.least_commonness, word.zipf)
                 row.general += word.traits & (GENERAL | VAGUE) > 0
                 row.digits += word.makeup == NUMBER
                 row.word_weight += weight
                 row.least_idf, row.greatest_idf = min(row.least_idf, idf), max(row.greatest_idf, idf)
-                row.least_word_weight, row.shortest_word = (
-                    min(row.least_word_weight, weight),
-                    min(row.shortest_word, word.length),
-                )
-                row.greatest_commonness, fewest_uses = (
-                    max(row.greatest_commonness, word.zipf),
-                    min(fewest_uses, uses[word.concept]),
-                )
+                row.least_word_weight = min(row.least_word_weight, weight)
+                fewest_uses = min(fewest_uses, uses[word.concept])
                 if at == head:
-                    row.head_idf, row.head_commonness = idf, word.zipf
+                    row.head_idf = idf
                     row.concreteness, row.senses = word.concreteness, word.senses
                     row.head_nouniness = word.usage >> 2 * NOUN & 3 if word.usage else 3
                 relation.overlaps |= holders[word.concept]
@@ -281,16 +268,15 @@ def _add_words(
             row.tf_idf, row.linked = row.frequency * row.idf, candidate.linked
             row.compound_part = is_compound_part(candidate, tokens)
             row.cohesion = row.frequency / max(fewest_uses, row.frequency)
-            row.defines_acronym, row.title_kind = candidate.acronym > 0, title_kind
+            row.defines_acronym = candidate.acronym > 0
             row.known_compound = candidate.length > 1 and holds(compounds, candidate.key)
+            row.loose_share = candidate.loose / candidate.count
             row.general /= row.words
             row.idf /= row.words
-            row.commonness /= row.words
             row.title_words /= row.words
             best_tf_idf = max(best_tf_idf, row.tf_idf)
         for place in range(size):
             row = signals[first + place]
-            row.text_names, row.text_commonness = names / content, commonness / content
             row.tf_idf /= best_tf_idf
             row.word_weight /= best_weight
             row.least_word_weight /= best_weight
