@@ -12,7 +12,10 @@ _OFTEN_WHOLE = 0.3
 @inner_step
 def _is_known(candidate: Any) -> bool:
     """Whether the dictionary or the collection has it as a term."""
-    return bool(candidate.known_compound or (candidate.other_documents > 1 and candidate.whole_elsewhere >= _OFTEN_WHOLE))
+    return bool(
+        candidate.known_compound
+        or (candidate.other_documents > 1 and candidate.whole_elsewhere >= _OFTEN_WHOLE)
+    )
 
 
 @inner_step
