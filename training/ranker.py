@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -59,6 +59,9 @@ _FLOORS = {
     "neighbour_titles": {0.5: 0.15, 1.5: 0.15},
 }
 
+# Added after fitting. A labeller sees one document, but a value that most documents have is a poor filter.
+_UBIQUITY = {"other_share": {0.35: -0.5, 0.55: -0.7, 0.75: -0.5}}
+
 Tree = tuple[list[tuple[int, float]], Sequence[float]]
 
 
@@ -76,11 +79,7 @@ class Trainer:
         priors, signals, is_gold, set_of = self._examples(documents)
         # Each set's keys weigh as its importance says, however many it has, so no set's habits prevail.
         weights = (self._importance() / np.maximum(np.bincount(set_of, is_gold, len(self.sets)), 1))[set_of]
-        floors = [
-            _staircase(name, [*steps], np.cumsum([0, *steps.values()]))
-            for name, steps in _FLOORS.items()
-            if name not in without
-        ]
+        floors = _staircases(_FLOORS, without)
         baseline = log_odds(_as_trees(floors), signals)
         base_rates = self._base_rates(signals, is_gold, set_of, weights, baseline)
         kept = is_gold | (np.random.default_rng(self.seed).random(len(is_gold)) < _SHARE_OF_NEGATIVES)
@@ -96,7 +95,12 @@ class Trainer:
         booster.fit(
             Pool(table, is_gold[kept].astype(int), weight=weights / weights.mean(), baseline=baseline)
         )
-        return Model(_as_trees([*floors, ([], [base_rates[-1]]), *_fitted_trees(booster)]), priors)
+        return Model(
+            _as_trees(
+                [*floors, *_staircases(_UBIQUITY, without), ([], [base_rates[-1]]), *_fitted_trees(booster)]
+            ),
+            priors,
+        )
 
     def _importance(self) -> Array:
         return np.array([_IMPORTANCE.get(labelled.source.name, 1) for labelled in self.sets])
@@ -182,6 +186,14 @@ class Trainer:
         return {
             each.source.name: fmean(each.f1_by_document(models[each.source.kind]).values()) for each in scored
         }
+
+
+def _staircases(steps_of: Mapping[str, Mapping[float, float]], without: Collection[str]) -> list[Tree]:
+    return [
+        _staircase(name, [*steps], np.cumsum([0, *steps.values()]))
+        for name, steps in steps_of.items()
+        if name not in without
+    ]
 
 
 def _staircase(signal: str, borders: Sequence[float], values: Array) -> Tree:

@@ -13,7 +13,7 @@ Spellings = Mapping[str, str]
 
 _MOST_KEPT = 200_000
 _DOMINANT_SHARE = 2 / 3
-_LONG_FORM_FAVOUR = 2  # it is the clearer one, so an acronym has to be this much commoner
+_LONG_FORM_FAVOUR = 5  # it is the clearer one, so an acronym has to be this much commoner
 # So well known that nobody defines them.
 _UNDEFINED_ACRONYMS = {
     "us": "united states",

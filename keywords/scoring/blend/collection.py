@@ -11,6 +11,7 @@ from swkeys.keywords.profile.phrases import is_named
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.scoring.blend.signals import USES_PER_WORD, Described
 
+_FEW_DOCUMENTS = 10  # so that "all the others" means little while there are few
 _PRIOR_USES = 2  # a rate starts from this many documents at the usual rate
 
 
@@ -63,7 +64,7 @@ def _add_record(
             use = uses[rows[place]]
             others = np.int64(use.documents) - own
             titled = max(use.titled - own * (term.part != BODY), 0)
-            row.other_documents, row.other_share = others, others / (len(sampled) - own)
+            row.other_documents, row.other_share = others, others / (len(sampled) - own + _FEW_DOCUMENTS)
             row.other_titles, row.title_share = titled, titled / (len(sampled) - own)
             row.title_lift = _lift(titled, others, usual[0])
             row.repeat_lift = _lift(use.repeated - own * (term.count > 1), others, usual[1])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swkeys.keywords.scoring.blend.priors import Priors, priors_from
+from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.scoring.blend.trees import Trees
 from swkeys.keywords.version import DATA
 
@@ -24,9 +25,8 @@ def model_file(ranker: str) -> str:
 @functools.cache
 def trained_model(ranker: str) -> Model:
     with np.load(DATA / model_file(ranker)) as stored:
-        trees = Trees(
-            stored["signals"].astype(np.int64), stored["thresholds"], stored["leaves"].astype(np.float32)
-        )
+        columns = np.array([SIGNAL_NAMES.index(name) for name in stored["names"]])
+        trees = Trees(columns[stored["signals"]], stored["thresholds"], stored["leaves"].astype(np.float32))
         if "of_words" not in stored:
             return Model(trees, None)
         phrases = np.cumsum(stored["phrase_steps"], dtype=np.uint32)
@@ -36,6 +36,7 @@ def trained_model(ranker: str) -> Model:
 def save_model(path: Path, model: Model) -> None:
     trees, priors = model
     arrays = {
+        "names": np.array(SIGNAL_NAMES),
         "signals": trees.signals.astype(np.uint8),
         "thresholds": trees.thresholds,
         "leaves": trees.leaves.astype(np.float16),
