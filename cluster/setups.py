@@ -79,6 +79,11 @@ class Setup(Record, kw_only=True, tag="setup"):
         return {*self.inputs().values(), *self.earlier_options}
 
     @property
+    def source_fields(self) -> tuple[str, ...]:
+        """The parts of `_source` that tags are made from."""
+        return self.fields
+
+    @property
     def terms_field(self) -> str:
         """The keyword field to facet and filter on."""
         return f"{self.target}.{FACET_ALIAS if self.has_guessed_mapping else 'terms'}"

@@ -140,7 +140,7 @@ def plan(cluster: Cluster, setup: Setup) -> Plan:
 
 
 def _share_rewritten(cluster: Cluster, setup: Setup, unsaved: Sequence[bytes]) -> float:
-    tagger, paths = SourceTagger(cluster, setup, unsaved), [*setup.fields, setup.target]
+    tagger, paths = SourceTagger(cluster, setup, unsaved), [*setup.source_fields, setup.target]
     sources = list(sample_sources(cluster, setup, paths, _SAMPLED_FOR_ESTIMATE, setup.is_tagged))
     batch = [pending for source in sources if (pending := tagger.pending(source, source.get(setup.target)))]
     with borrowed_extraction() as extraction:

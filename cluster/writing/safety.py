@@ -98,11 +98,6 @@ def require_deadlines(cluster: Cluster, index: Index) -> None:
     )
 
 
-def refresh_shard_of(cluster: Cluster, index: Index, near: Revision) -> None:
-    """`_refresh` would take in every shard of the index."""
-    bulk(cluster, index.name, [_probe(near)], refresh=True)
-
-
 def _routing(near: Revision | None) -> str:
     return (near.routing or near.id) if near else "0"
 

@@ -79,10 +79,10 @@ def _members(raw: msgspec.Raw) -> dict[str, msgspec.Raw]:
             masked = _replaced(bytes(raw), _MASKS)
             unmasks = [(mask, text) for text, mask in _MASKS]
             return {key: msgspec.Raw(_replaced(bytes(part), unmasks)) for key, part in _split(masked).items()}
-    except UnicodeDecodeError:
-        raise DocumentError("One of its fields has a name that is not valid Unicode. Rename it.") from None
-    except (msgspec.DecodeError, RecursionError):
-        raise DocumentError("Its source is not strict JSON (comments, perhaps). Index it as such.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise DocumentError(
+            "Its source is not strict JSON: it has comments, or a field name that is not valid Unicode."
+        ) from None
 
 
 def _replaced(text: bytes, pairs: Iterable[tuple[bytes, bytes]]) -> bytes:

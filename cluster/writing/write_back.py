@@ -42,7 +42,13 @@ def at_same_version(hit: Revision) -> dict[str, Any]:
 
 
 def write_back(
-    cluster: Cluster, index: Index, mode: WriteMode, target: str, changes: Sequence[Change]
+    cluster: Cluster,
+    index: Index,
+    mode: WriteMode,
+    target: str,
+    changes: Sequence[Change],
+    *,
+    refresh: bool = False,
 ) -> list[Result]:
     """Raises `Unavailable` if the cluster keeps turning some away. Those written by then stay written."""
     results: list[Result] = [None] * len(changes)
@@ -56,7 +62,9 @@ def write_back(
         require_every_field_visible(cluster, index, changes[0].hit)
     pauses = list(_PAUSES_BEFORE_RESENDING)
     while waiting:
-        outcomes = _send(cluster, index, mode, {at: (changes[at].hit, item) for at, item in waiting.items()})
+        outcomes = _send(
+            cluster, index, mode, {at: (changes[at].hit, item) for at, item in waiting.items()}, refresh
+        )
         waiting = {at: waiting[at] for at, outcome in outcomes.items() if outcome.may_pass}
         for at, outcome in outcomes.items():
             results[at] = _result(outcome)
@@ -82,7 +90,7 @@ def _action(mode: WriteMode, target: str, change: Change) -> bytes:
 
 
 def _send(
-    cluster: Cluster, index: Index, mode: WriteMode, items: dict[int, tuple[Revision, bytes]]
+    cluster: Cluster, index: Index, mode: WriteMode, items: dict[int, tuple[Revision, bytes]], refresh: bool
 ) -> dict[int, Outcome]:
     deadline = None
     if mode is WriteMode.SAME_VERSION:
@@ -97,14 +105,14 @@ def _send(
     if any(now.setting(name) != index.setting(name) for name in _DECISIVE_SETTINGS):
         raise Unavailable(f"The settings of {index.name} have just changed. Try again.")
     if deadline is None:
-        outcomes = bulk(cluster, index.name, [item for _, item in items.values()])
+        outcomes = bulk(cluster, index.name, [item for _, item in items.values()], refresh=refresh)
     else:
-        outcomes = _send_and_stand_by(cluster, index, list(items.values()), deadline)
+        outcomes = _send_and_stand_by(cluster, index, list(items.values()), deadline, refresh)
     return dict(zip(items, outcomes, strict=True))
 
 
 def _send_and_stand_by(
-    cluster: Cluster, index: Index, items: list[tuple[Revision, bytes]], deadline: float
+    cluster: Cluster, index: Index, items: list[tuple[Revision, bytes]], deadline: float, refresh: bool
 ) -> list[Outcome]:
     """A node that takes a request in time and then freezes can still bring a deleted document back.
 
@@ -115,7 +123,9 @@ def _send_and_stand_by(
     def send() -> None:
         try:
             actions = [item for _, item in items]
-            outcomes = bulk(cluster, index.name, actions, timeout=_STAND_BY_SECONDS, deadline=deadline)
+            outcomes = bulk(
+                cluster, index.name, actions, timeout=_STAND_BY_SECONDS, deadline=deadline, refresh=refresh
+            )
             revived = [hit for (hit, _), got in zip(items, outcomes, strict=True) if got.result == "created"]
             if revived:
                 with_retries(partial(_delete_again, cluster, index, revived))

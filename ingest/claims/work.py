@@ -10,7 +10,6 @@ from typing import Any
 
 from swkeys.cluster.connection import Cluster, NotFound
 from swkeys.cluster.reading import feed
-from swkeys.cluster.reading.checkpoints import visible_checkpoints
 from swkeys.cluster.reading.indices import Index, Schema, describe, resolve
 from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
@@ -18,7 +17,6 @@ from swkeys.cluster.state import Seen, State
 from swkeys.cluster.writing.safety import (
     Refusal,
     WriteMode,
-    refresh_shard_of,
     require_whole_source,
     versioning_of,
     write_mode_for,
@@ -119,6 +117,7 @@ class _Step:
         self.state, self.job, self.setup, self.followed, self.pass_on = state, job, setup, followed, pass_on
         self.sweep = sweep = followed.sweep_of(job.lane)
         self.start = (sweep or followed).starts[job.shard]
+        self.refreshing = False
         self.gentle = bool(sweep and sweep.gentle)
         self.rate = sweep.rate if sweep else None
         self.token, self.began = secrets.token_hex(6), time.monotonic()
@@ -145,7 +144,17 @@ class _Step:
                 page = feed.read(self.state.cluster, index, self.job.shard, span, size, query)
                 mode = checked_write_mode(self.state, self.setup, self.followed, index, schema, page.hits)
                 force = bool(self.sweep and self.sweep.force)
-                tally = tagger.tag(index, schema, mode, self.job.shard, page.hits, extraction, force=force)
+                self.refreshing = self._is_last(progress, span, page)
+                tally = tagger.tag(
+                    index,
+                    schema,
+                    mode,
+                    self.job.shard,
+                    page.hits,
+                    extraction,
+                    force=force,
+                    refresh=self.refreshing,
+                )
         except Exception as error:
             raise self._back_off(error) from error
         if self.rate:
@@ -219,9 +228,7 @@ class _Step:
             (Progress, self._key(LIVE)),
         )
         record, own, live = self.state.read(*wanted)
-        unrefreshed = self._refresh_if_last(
-            index, page, span, own.record, wrote=tally.tagged + tally.failed > 0
-        )
+        unrefreshed = own.record and self._refresh_if_last(index, own.record, span, page, tally)
         # If the settings changed as we worked, the sweep for the new ones may have begun before our
         # writes. They must then come back through the live lane.
         latest: Followed | None = record.record
@@ -246,7 +253,7 @@ class _Step:
             progress.read += len(page.hits)
             progress.tagged += tally.tagged
             progress.failed += tally.failed
-            progress.unrefreshed = unrefreshed
+            progress.unrefreshed = bool(unrefreshed)
             if self.gentle:
                 worked = time.monotonic() - self.began
                 progress.not_before = time.time() + pace.gentle_pause(
@@ -260,23 +267,22 @@ class _Step:
         if progress and page.upto < span[1] and self._has_more(progress):
             self.pass_on(self.job._replace(woken_at=time.time()))
 
-    def _refresh_if_last(
-        self, index: Index, page: feed.Page, span: SeqRange, progress: Progress | None, *, wrote: bool
-    ) -> bool:
-        """Returns whether tags are left unrefreshed.
+    def _is_last(self, progress: Progress, span: SeqRange, page: feed.Page) -> bool:
+        """Whether no batch follows at once. The last one refreshes the shard.
 
-        Until a refresh, the owner's by-query requests see documents as they were before, and so conflict.
+        Until then, the owner's by-query requests see documents as they were before our write, and conflict.
         """
-        if not progress:
+        return self.gentle or (page.upto == span[1] and not self._has_more(progress))
+
+    def _refresh_if_last(
+        self, index: Index, progress: Progress, span: SeqRange, page: feed.Page, tally: Tally
+    ) -> bool:
+        """For what its own write did not refresh. Returns whether tags are left unrefreshed."""
+        if self.refreshing and tally.tagged:
             return False
-        unrefreshed = wrote or progress.unrefreshed
-        if not self.gentle and (page.upto < span[1] or self._has_more(progress)):
-            return unrefreshed
-        try:
-            if page.hits and (unrefreshed or len(progress.claims) > 1):
-                refresh_shard_of(self.state.cluster, index, page.hits[0])
-            elif unrefreshed:
-                visible_checkpoints(self.state.cluster, index)
-        except SwkeysError:
-            return unrefreshed
-        return False
+        unrefreshed = progress.unrefreshed or tally.tagged > 0
+        if self._is_last(progress, span, page) and (unrefreshed or len(progress.claims) > 1):
+            with suppress(SwkeysError):
+                self.state.cluster.client.indices.refresh(index=index.name)
+                return False
+        return unrefreshed

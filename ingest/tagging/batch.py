@@ -66,7 +66,7 @@ class BatchTagger:
             try:
                 source = Source(hit.source, self.setup.target)
                 pending = self.sources.pending(
-                    source.leading_to(self.setup.fields), None if force else source.tags
+                    source.leading_to(self.setup.source_fields), None if force else source.tags
                 )
             except DocumentError as error:
                 verdicts.append(Verdict(hit, None, error=error))
@@ -99,6 +99,7 @@ class BatchTagger:
         extraction: ExtractionProcess,
         *,
         force: bool = False,
+        refresh: bool = False,
     ) -> Tally:
         tally = Tally()
         if not hits:
@@ -111,7 +112,7 @@ class BatchTagger:
         ]
         if changes:  # an index of format 1 gets the new fields here
             complete_mapping(self.state.cluster, index.name, schema, self.setup)
-        results = write_back(self.state.cluster, index, mode, self.setup.target, changes)
+        results = write_back(self.state.cluster, index, mode, self.setup.target, changes, refresh=refresh)
         written = {change.hit.id: result for change, result in zip(changes, results, strict=True)}
         failures = []
         for verdict in verdicts:

@@ -5,6 +5,7 @@ Weights drift as the index's word counts do, and the last places are close. Neit
 
 from collections.abc import Sequence
 
+from swkeys.keywords.options import Options
 from swkeys.keywords.types import Keyword
 
 _SAME_WEIGHT = 0.02
@@ -24,17 +25,20 @@ def only_drifted(stored: Sequence[Keyword], new: Sequence[Keyword]) -> bool:
     return are_alike(stored, new, _WEIGHT_DRIFT)
 
 
-def still_stand(stored: Sequence[Keyword], new: Sequence[Keyword], longer: Sequence[Keyword]) -> bool:
-    """Whether the stored tags differ from the new ones only in close calls.
+def fits(stored: Sequence[Keyword], options: Options) -> bool:
+    return len(stored) <= options.top and all(weight >= (options.min_weight or 0) for _, weight in stored)
 
-    `longer` is the new list with its runners-up. A stored tag that is not even among those is wrong now.
-    """
+
+def are_among(stored: Sequence[Keyword], longer: Sequence[Keyword]) -> bool:
+    """`longer` is the new list with its runners-up. A stored tag that is not even there is wrong now."""
+    return dict(stored).keys() <= dict(longer).keys()
+
+
+def are_close_calls(stored: Sequence[Keyword], new: Sequence[Keyword], longer: Sequence[Keyword]) -> bool:
+    """Whether the stored tags, which are among `longer`, differ from the new only near the last place."""
     now, held = dict(longer), dict(stored)
-    if any(text not in now or abs(now[text] - weight) > _WEIGHT_DRIFT for text, weight in stored):
+    if not stored or not new or any(abs(now[text] - weight) > _WEIGHT_DRIFT for text, weight in stored):
         return False
-    if not stored or not new:
-        return False
-    weakest = new[-1].weight
-    left_out = [weight for text, weight in new if text not in held]
-    kept_in = [now[text] for text in held]
-    return max(left_out, default=0) <= weakest + _NARROW_MISS and min(kept_in) >= weakest - _NARROW_MISS
+    last = new[-1].weight
+    best_left_out = max((weight for text, weight in new if text not in held), default=0)
+    return best_left_out <= last + _NARROW_MISS and min(now[text] for text in held) >= last - _NARROW_MISS

@@ -8,7 +8,7 @@ from swkeys.cluster.collection import AbstractCollection, Collection
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.setups import Inputs, Setup
 from swkeys.cluster.tags import document_of, is_intact, keywords_in, stored_form
-from swkeys.ingest.tagging.changes import are_alike, only_drifted, still_stand
+from swkeys.ingest.tagging.changes import are_alike, are_among, are_close_calls, fits, only_drifted
 from swkeys.ingest.tagging.fingerprint import Fingerprint
 from swkeys.keywords.types import Document, Keyword, TextError
 
@@ -97,11 +97,15 @@ def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[
             if isinstance(before[place], TextError) or not are_alike(before[place], new[place]):
                 doubtful.remove(place)
 
-    kept |= {p for p in doubtful if not batch[p].has_other_model or only_drifted(stored[p], new[p])}
-    if close := sorted(doubtful - kept):
-        top = min(collection.extractor().options.top + _RUNNERS_UP, _MOST_TAGS)
-        longer = extract(close, top=top, min_weight=0)
-        kept |= {place for place in close if still_stand(stored[place], new[place], longer[place])}
+    options = collection.extractor().options
+    doubtful = {place for place in doubtful if fits(stored[place], options)}
+    kept |= {place for place in doubtful if only_drifted(stored[place], new[place])}
+    longer = extract(sorted(doubtful - kept), top=min(options.top + _RUNNERS_UP, _MOST_TAGS), min_weight=0)
+    for place, runners_up in longer.items():
+        if are_among(stored[place], runners_up) and (
+            not batch[place].has_other_model or are_close_calls(stored[place], new[place], runners_up)
+        ):
+            kept.add(place)
     return [None if place in kept else _outcome(new[place], pending) for place, pending in enumerate(batch)]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 from swkeys.cluster.connection import Cluster, path_of
@@ -9,6 +10,8 @@ from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
 from swkeys.cluster.tags import keywords_in
 from swkeys.ingest.backfill import Backfill
+from swkeys.ingest.claims.work import BatchFailed, Worker
+from swkeys.ingest.following.poller import Poller
 from swkeys.ingest.setup import revised, set_up
 from swkeys.ingest.status import read_status
 from tests.support.prose import article
@@ -115,6 +118,26 @@ def wait_until_idle(cluster, name):
         return not any(entry.pending_changes or entry.sweeps for entry in read_status(cluster, name).indices)
 
     wait_until(idle, f"{name} to have no work left")
+
+
+def poller_with_worker(cluster):
+    """Each `tick()` also does the jobs that it sends, in this process."""
+    worker = Worker(cluster)
+
+    def work(job):
+        with suppress(BatchFailed):
+            while worker.work(job):
+                pass
+
+    return Poller(cluster, work)
+
+
+def poll_until_idle(poller, name):
+    def idle():
+        poller.tick()
+        return not any(e.pending_changes or e.sweeps for e in read_status(poller.state.cluster, name).indices)
+
+    wait_until(idle, f"{name} to have no work left", pause=0.05)
 
 
 def through(proxy, cluster, **changed):

@@ -27,7 +27,7 @@ from tests.ingest.helpers import (
     wait_for_tag,
     wait_until_idle,
 )
-from tests.support.proxy import Proxy
+from tests.support.proxy import Proxy, Reply
 
 ONLY_TEXT = {"dynamic": False, "properties": {"text": {"type": "text"}}}
 
@@ -142,3 +142,25 @@ def test_large_documents_after_small_ones_are_not_asked_for_by_the_hundred(clust
     with Proxy(url, measure) as proxy:
         assert backfill(through(proxy, cluster), index).tagged == 250
     assert max(replies) < 12_000_000
+
+
+def test_behind_a_proxys_size_limit_batches_shrink_and_only_a_larger_document_is_listed(cluster, index, url):
+    def limit(request, forward):
+        too_large = Reply(413, b"<html>Too large</html>", {"content-type": "text/html"})
+        return too_large if len(request.body) > 100_000 else forward(request)
+
+    create(cluster, index, mappings=ONLY_TEXT)
+    sizes = {str(number): 20_000 for number in range(30)} | {"15": 200_000}
+    put(cluster, index, {id_: {"text": SOLAR, "blob": "x" * size} for id_, size in sizes.items()})
+    with Proxy(url, limit) as proxy:
+        assert tag(through(proxy, cluster), index).tagged == 29
+    [(id_, reason)] = reasons(cluster, index).items()
+    assert id_ == "15" and "413" in reason
+
+
+def test_half_a_surrogate_pair_in_a_fields_name_stops_no_other_document(cluster, index):
+    odd = b'{"text": "%s", "a\\ud83d": 1}' % SOLAR.encode()
+    put(cluster, index, many(12) | {"odd": odd})
+    assert tag(cluster, index).tagged == 12
+    assert "not valid Unicode" in reasons(cluster, index)["odd"]
+    assert raw(cluster, index, "odd") == odd

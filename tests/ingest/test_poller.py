@@ -1,10 +1,13 @@
 """The poller and a worker in this process, with the messages in our hands."""
 
+from celery import Celery
+
 from swkeys.ingest.claims.work import Worker
 from swkeys.ingest.following import presence, wakeups
 from swkeys.ingest.following.poller import Poller
 from swkeys.ingest.status import read_status
-from tests.ingest.helpers import create, hits, many, put, setup, tagged_ids
+from swkeys.tasks import mount
+from tests.ingest.helpers import create, hits, many, put, settings, setup, tagged_ids
 from tests.support.waiting import wait_until
 
 
@@ -58,3 +61,18 @@ def test_a_closed_index_holds_up_no_other(cluster, index):
     wait_until(lambda: poller.tick() or read_status(cluster).reasons == only_reason)
     cluster.request("POST", f"/{index}-a/_open")
     wait_until(lambda: poller.tick() or tagged_ids(cluster, f"{index}-a"))
+
+
+def test_a_batch_that_fails_is_a_failed_task_in_celery(cluster, index):
+    create(cluster, index)
+    setup(cluster, index)
+    put(cluster, index, many(2))
+    settings(cluster, index, **{"blocks.write": True})
+    sent = []
+    poller = Poller(cluster, sent.append)
+    wait_until(lambda: poller.tick() or sent)
+    with Celery(set_as_current=False) as app:
+        mount(app, cluster)
+        result = app.tasks["swkeys.tag"].apply(tuple(sent[0]))
+    assert result.state == "FAILURE"
+    assert "blocked" in str(result.result)

@@ -7,7 +7,7 @@ from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.setups import Setup, list_setups, load_setup
 from swkeys.cluster.state import FORMAT, State
 from swkeys.errors import SwkeysError
-from tests.ingest.helpers import SOLAR, create, many, put, setup, through
+from tests.ingest.helpers import SOLAR, create, many, put, setup, tag, through
 from tests.support.proxy import Proxy, Reply
 
 
@@ -36,6 +36,7 @@ def test_refuses_what_a_write_back_would_damage(cluster, index, mappings, becaus
 
 
 _VECTOR = {"properties": {"vector": {"type": "dense_vector", "dims": 3}}}
+_KNN = {"properties": {"vector": {"type": "knn_vector", "dimension": 3}}}
 _SERIES = {"@timestamp": {"type": "date"}, "host": {"type": "keyword", "time_series_dimension": True}}
 
 
@@ -50,6 +51,7 @@ _SERIES = {"@timestamp": {"type": "date"}, "host": {"type": "keyword", "time_ser
         ({"mode": "columnar", "mapping.source.mode": "columnar_stored"}, {}, "columnar"),
         ({"mode": "time_series", "routing_path": "host"}, {"properties": _SERIES}, "time series"),
         ({"mapping.exclude_source_vectors": True}, _VECTOR, "leaves vectors out"),
+        ({"knn": True, "knn.derived_source.enabled": True}, _KNN, "leaves vectors out"),
     ],
 )
 def test_refuses_the_kinds_of_index_that_only_some_servers_have(cluster, index, settings, mappings, because):
@@ -134,3 +136,48 @@ def test_a_pattern_passes_over_the_indices_of_plugins(cluster, index):
     for name in (f".{index}-plugin", f"{index}-mine"):
         put(cluster, name, many(1))
     assert setup(cluster, f"*{index}-*").indices == [f"{index}-mine"]
+
+
+def test_a_remote_store_index_whose_refresh_reaches_only_primaries(cluster, index, url):
+    """The proxy adds what such an index shows: its setting, and a replica that no refresh counts."""
+
+    def remote_store(request, forward):
+        reply = forward(request)
+        if not request.path.startswith(f"/{index}") or request.method != "GET" or reply.status != 200:
+            return reply
+        answer = reply.json()
+        if "/_stats" in request.path:
+            for copies in answer["indices"][index]["shards"].values():
+                copies.append({"routing": {"primary": False, "state": "STARTED"}})
+        elif "settings" in answer.get(index, {}):
+            answer[index]["settings"]["index.remote_store.enabled"] = "true"
+        return Reply.of(answer)
+
+    create(cluster, index, shards=2)
+    put(cluster, index, many(3))
+    with Proxy(url, remote_store) as proxy:
+        assert tag(through(proxy, cluster), index).tagged == 3
+
+
+def test_the_state_index_is_made_where_replicas_must_balance_over_zones(cluster):
+    prefix = "cluster.routing.allocation.awareness"
+    zones = {
+        f"{prefix}.balance": True,
+        f"{prefix}.attributes": "zone",
+        f"{prefix}.force.zone.values": "a,b,c",
+    }
+    try:
+        cluster.request("PUT", "/_cluster/settings", {"persistent": zones})
+    except ClusterError as error:
+        pytest.skip(error.reason)
+
+    def without_waiting(request, forward):  # our one node is in no zone
+        request.target += "?wait_for_active_shards=0" * (request.method == "PUT")
+        return forward(request)
+
+    try:
+        with Proxy(cluster.settings.url, without_waiting) as proxy:
+            State(through(proxy, cluster)).create()
+    finally:
+        cluster.request("PUT", "/_cluster/settings", {"persistent": dict.fromkeys(zones)})
+    assert describe(cluster, cluster.settings.state_index)[0].setting("auto_expand_replicas") == "0-all"
