@@ -51,7 +51,7 @@ $(BIN)/uv:
 	@$(BIN)/python -m pip install --quiet uv
 
 $(INSTALLED): pyproject.toml | $(BIN)/uv
-	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[demo,ja]'
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[demo,ja,ko,zh]'
 	@touch $@
 
 .venv/group-%: pyproject.toml | $(INSTALLED)

@@ -8,6 +8,7 @@ from swkeys.keywords.choosing.tags import Chooser
 from swkeys.keywords.corpus import AskedCounts, Corpus, Counts
 from swkeys.keywords.languages.detection import query_languages
 from swkeys.keywords.languages.registry import language_of
+from swkeys.keywords.mixed import tag_all_languages
 from swkeys.keywords.options import Options
 from swkeys.keywords.profile.learning import learn
 from swkeys.keywords.profile.profile import Profile
@@ -50,10 +51,11 @@ class Extractor:
     ) -> list[list[Keyword] | TextError]:
         """Each document's keywords, or why it has none. With no `frequencies`, df is from `documents`."""
         errors: dict[int, TextError] = {}
-        results: dict[int, list[Keyword] | TextError] = {}
-        for places, scored, profile in self._score(self._stages.read(documents, errors), frequencies):
-            results.update(zip(places, self._chooser.choose(scored, profile), strict=True))
-        results.update(errors)
+        prose = self._stages.read(documents, errors, self._usual_language(frequencies))
+        found = tag_all_languages(
+            prose, lambda parts: self._tag(parts, frequencies), self.options.top, self._stages.min_weight
+        )
+        results: dict[int, list[Keyword] | TextError] = {**found, **errors}
         return [results[place] for place in range(len(results))]
 
     def learn(self, documents: Iterable[Document | str], previous: Profile | None = None) -> Profile:
@@ -80,7 +82,9 @@ class Extractor:
         from swkeys.keywords.explaining import explain
 
         errors: dict[int, TextError] = {}
-        groups = list(self._stages.analyse(self._stages.read([document], errors)))
+        groups = list(
+            self._stages.analyse(self._stages.read([document], errors, self._usual_language(frequencies)))
+        )
         if errors:
             raise errors[0]
         counts = _as_counts(self._corpus_of(groups) if frequencies is None else frequencies)
@@ -106,7 +110,8 @@ class Extractor:
 
     def _readings(self, query: str, only_whole: bool) -> Iterator[list[str]]:
         text, spellings = read(Document(query)).text, self._profile_for(None).spellings
-        codes = query_languages(text) if self.options.language == "auto" else [self.options.language]
+        chosen = self.options.language
+        codes = query_languages(text, self._usual_language(None) or "") if chosen == "auto" else [chosen]
         for language in map(language_of, codes):
             if language.missing_extra():  # then nothing here was tagged in it either
                 continue
@@ -119,6 +124,17 @@ class Extractor:
                 terms["head_shapes"] = 1 << shape
                 roles[(roles == NOUN) | (roles == NAME)] = role
                 yield self._chooser.spell(batch, terms, spellings)
+
+    def _usual_language(self, frequencies: _Given | None) -> str | None:
+        """None where the documents of the call are the collection."""
+        profile = self.profile or (frequencies.profile if isinstance(frequencies, Corpus) else None)
+        return profile.language if profile else None if frequencies is None else ""
+
+    def _tag(self, documents: Iterable[Prose], frequencies: _Given | None) -> dict[int, list[Keyword]]:
+        found: dict[int, list[Keyword]] = {}
+        for places, scored, profile in self._score(documents, frequencies):
+            found.update(zip(places, self._chooser.choose(scored, profile), strict=True))
+        return found
 
     def _score(
         self, documents: Iterable[Prose], frequencies: _Given | None

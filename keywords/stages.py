@@ -1,6 +1,6 @@
 """The first three stages of extraction under one set of options, which tagging and learning share."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from swkeys.keywords.analysis.roles import allow_any_phrase, forget_links_and_na
 from swkeys.keywords.analysis.user_lists import UserLists
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Corpus
-from swkeys.keywords.languages.detection import detect_language
+from swkeys.keywords.languages.detection import Detected, detect
 from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.options import Options
@@ -22,6 +22,7 @@ from swkeys.keywords.scoring.registry import scorer_for
 from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError
 
 _BATCH_CHARACTERS = 500_000
+_LEAST_PART = 0.05  # of the main one; less is a quotation
 _NO_BOILERPLATE = np.zeros(0, np.uint64)
 
 
@@ -34,6 +35,12 @@ class Prose(NamedTuple):
     text: str
     """The title, a blank line, and the rest."""
     title_length: int
+    others: tuple["Prose", ...] = ()
+    """Its paragraphs in other languages, which `text` lacks."""
+
+    def size(self) -> int:
+        """In bytes, which say more alike across scripts than characters do."""
+        return len(self.text.encode("utf-8", "replace"))
 
 
 class Group(NamedTuple):
@@ -48,29 +55,45 @@ class Stages:
         self.options, self.scorer = options, scorer_for(options)
         self.min_weight = self.scorer.default_min_weight if options.min_weight is None else options.min_weight
         self._term_words = self.scorer.term_words
+        self._chosen = None if options.language == "auto" else Detected(options.language)
         self._lists: dict[Language, UserLists] = {}
 
-    def read(self, documents: Iterable[Document | str], errors: dict[int, TextError]) -> Iterator[Prose]:
-        """Leaves out those that can't be tagged, and puts the reasons in `errors`."""
+    def read(
+        self, documents: Iterable[Document | str], errors: dict[int, TextError], usual: str | None = None
+    ) -> Iterator[Prose]:
+        """Leaves out those that can't be tagged, and puts the reasons in `errors`.
+
+        Text too short to tell is read in the collection's `usual` language: by default, that of most here.
+        """
+        seen: Counter[str] = Counter()
+        waiting: list[tuple[int, str, int, Detected]] = []
+        size = 0
+
+        def in_their_languages() -> Iterator[Prose]:
+            commonest = usual if usual is not None else max(seen, key=seen.__getitem__, default="")
+            for place, text, title_length, detected in waiting:
+                try:
+                    yield _in_languages(place, text, title_length, detected, commonest)
+                except TextError as error:
+                    errors[place] = error
+            waiting.clear()
+
         for place, document in enumerate(documents):
             try:
-                yield self._read_one(place, document)
+                text, title_length = _title_and_prose(document)
+                detected = self._chosen or detect(text)
+                seen[detected.code] += 1
+                if waiting or detected.plausible:
+                    waiting.append((place, text, title_length, detected))
+                    size += len(text) + 100
+                else:
+                    yield _in_languages(place, text, title_length, detected, "")
             except TextError as error:
                 errors[place] = error
-
-    def _read_one(self, place: int, document: Document | str) -> Prose:
-        document = _checked(document)
-        _require_within_limit(len(document.text) + len(document.title))
-        body, title = read(document)
-        text = f"{title}\n\n{body}" if title else body
-        _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
-        chosen = self.options.language
-        language = language_of(detect_language(text) if chosen == "auto" else chosen)
-        if extra := language.missing_extra():
-            raise TextError(
-                f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
-            )
-        return Prose(place, language, text, len(title))
+            if size >= _BATCH_CHARACTERS:
+                size = 0
+                yield from in_their_languages()
+        yield from in_their_languages()
 
     def analyse(self, documents: Iterable[Prose]) -> Iterator[Group]:
         waiting: dict[Language, list[Prose]] = defaultdict(list)
@@ -85,7 +108,7 @@ class Stages:
 
     def analyse_together(self, documents: Sequence[Prose]) -> Group:
         """They must be in one language."""
-        places, languages, texts, title_lengths = zip(*documents, strict=True)
+        places, languages, texts, title_lengths, _ = zip(*documents, strict=True)
         batch = self._with_roles(languages[0], texts)
         mark_titles(batch.tokens, batch.bounds, np.array(title_lengths))
         return Group(list(places), self._lists_in(batch.language).apply(batch))
@@ -121,6 +144,39 @@ class Stages:
         if language not in self._lists:
             self._lists[language] = UserLists(self.options, language, self._term_words)
         return self._lists[language]
+
+
+def _title_and_prose(document: Document | str) -> tuple[str, int]:
+    document = _checked(document)
+    _require_within_limit(len(document.text) + len(document.title))
+    body, title = read(document)
+    text = f"{title}\n\n{body}" if title else body
+    _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
+    return text, len(title)
+
+
+def _in_languages(place: int, text: str, title_length: int, detected: Detected, usual: str) -> Prose:
+    if detected.spans:
+        parts = [
+            Prose(
+                place, language, "".join(map(text.__getitem__, spans)), title_length * (spans[0].start == 0)
+            )
+            for code, spans in detected.spans.items()
+            if not (language := language_of(code)).missing_extra()
+        ]
+        if parts:
+            main, *others = sorted(parts, key=Prose.size, reverse=True)
+            return main._replace(
+                others=tuple(each for each in others if each.size() > _LEAST_PART * main.size())
+            )
+    language = language_of(usual if usual in detected.plausible else detected.code)
+    if language.missing_extra() and "ja" in detected.plausible and not language_of("ja").missing_extra():
+        language = language_of("ja")  # its characters fit Japanese too, and the owner has only that
+    if extra := language.missing_extra():
+        raise TextError(
+            f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
+        )
+    return Prose(place, language, text, title_length)
 
 
 def _checked(document: object) -> Document:

@@ -2,11 +2,16 @@
 
 import numpy as np
 
+from swkeys.keywords.analysis.records import to_code_points
+from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.extractor import Extractor
+from swkeys.keywords.languages import tagger
+from swkeys.keywords.languages.detection import detect
+from swkeys.keywords.languages.registry import language_of
+from swkeys.keywords.languages.segmented import mark_ends
 from swkeys.keywords.options import Options
 
 _ENGLISH = "Solar panels feed the grid. The grid feeds heat pumps. Solar panels and heat pumps are use-\nful."
-_JAPANESE = "電気自動車の充電設備を整備する。"
 _WORKING_BYTES = 20_000_000
 
 
@@ -16,8 +21,17 @@ def warm_up() -> None:
     np.empty(_WORKING_BYTES, np.uint8)
     for method in ("blend", "betweenness"):
         extractor = Extractor(Options(method=method, f0=1, protected=("heat pump",)))
-        # Without the `ja` extra the second result is an error, and its kernels are never needed.
-        extractor.extract_many([_ENGLISH, _ENGLISH, _JAPANESE])
+        extractor.extract_many([_ENGLISH, _ENGLISH])
     Extractor(Options(method="small-world", f0=1)).extract(_ENGLISH)
     for method in ("pagerank", "keygraph"):
         Extractor(Options(method=method)).extract(_ENGLISH)
+    _warm_up_other_languages()
+
+
+def _warm_up_other_languages() -> None:
+    """Their kernels, without their dictionaries, which a worker on English never needs."""
+    detect("Solar panels")
+    batch = tokenise(language_of("en"), [_ENGLISH])
+    weights = np.zeros((1 << tagger.TABLE_BITS, tagger.ROLES), np.int8)
+    tagger.assign_roles(batch.tokens, batch.words, batch.letters, weights)
+    mark_ends(to_code_points("a"), b"1 1 ", np.zeros(1, np.uint8))

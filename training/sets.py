@@ -19,6 +19,8 @@ SETS = {
         Source("reviews", "reviews", is_model_labelled=True),
     ),
     "ja": (Source("web-ja", "web", "ja"),),
+    "zh": (Source("csl-zh", "csl-zh", "zh"),),
+    "ru": (Source("ng-ru", "ng-ru", "ru"),),
     "european": (
         Source("wikinews-fr", "news", "fr"),
         Source("termith-fr", "abstracts", "fr"),

@@ -75,7 +75,7 @@ def _examples(tokens: Array, words: Array, letters: Array) -> tuple[Array, Array
 
 
 @numba.njit
-def _descend(weights: Array, rows: Array, roles: Array, order: Array, rate: float) -> float:
+def descend(weights: Array, rows: Array, roles: Array, order: Array, rate: float) -> float:
     right = 0
     for example in order:
         scores = np.zeros(ROLES)
@@ -107,7 +107,7 @@ def train_english(labelled: Path, corpora: Path, output: Path, seed: int) -> Non
     rows, roles = map(np.concatenate, zip(*examples, strict=True))
     weights, random = np.zeros((1 << TABLE_BITS, ROLES)), np.random.default_rng(seed)
     for epoch in range(_EPOCHS):
-        agreement = _descend(weights, rows, roles, random.permutation(len(roles)), 0.06 / 2**epoch)
+        agreement = descend(weights, rows, roles, random.permutation(len(roles)), 0.06 / 2**epoch)
         print(f"Tagger, pass {epoch + 1}: agrees on {agreement:.1%} of {len(roles):,} content words")
     stored = np.clip(np.round(weights * WEIGHT_SCALE), -127, 127).astype(np.int8)
     np.savez_compressed(output / "tagger.npz", weights=stored.T.copy())

@@ -1,6 +1,8 @@
 """Tables over code points, and the hash that words and phrases are known by."""
 
+import unicodedata
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from swkeys.keywords.compiled import Array, inner_step
 
 SMALL, BIG, DIGIT, SPACE, NEWLINE, SYMBOL, FOREIGN = range(7)
 LAST_CODE = 0xFFFF
+# From Latin to Sinhala. Letters of the other scripts are FOREIGN, and need a segmenter.
+_SPACED_SCRIPTS = (range(0xE00), range(0x1E00, 0x2000))
 
 HASH_BASE = np.uint64(0x100000001B3 * 0x1F3D5B79 % 2**64)
 
@@ -21,10 +25,14 @@ def _tables() -> tuple[Array, Array]:
     kinds[[ord(mark) for mark in "\n\f\v\x85\u2028\u2029"]] = NEWLINE
     kinds[ord("0") : ord("9") + 1] = DIGIT
     folded = codes.astype(np.uint16)
-    for code in (*range(0x400), *range(0x1E00, 0x2000)):  # Latin and Greek
-        if kinds[code] == FOREIGN or 0x300 <= code < 0x370:
+    for code in chain(*_SPACED_SCRIPTS):
+        category = unicodedata.category(chr(code))
+        if category[0] in "LM":
             folded[code] = ord(chr(code).lower()[0])
             kinds[code] = SMALL if folded[code] == code else BIG
+        elif category == "Nd":
+            kinds[code] = DIGIT
+    kinds[[0x200C, 0x200D]] = SMALL  # joiners, inside Persian and Indic words
     folded[[ord("’"), ord("‐")]] = [ord("'"), ord("-")]
     return kinds, folded
 

@@ -13,12 +13,17 @@ def key_by_singular(batch: Batch) -> None:
     _set_keys(batch.words, batch.letters, True)
 
 
+def key_by_forms(batch: Batch, forms: str) -> None:
+    """`forms` has a line for each word."""
+    _set_keys(batch.words, to_code_points(forms), False)
+
+
 def key_by_stem(batch: Batch, algorithm: str) -> None:
     """`algorithm` is one of Snowball's."""
     # Given bytes, the library has no text to convert for each word.
     spellings = from_code_points(batch.letters).encode().split(b"\n")
     stems = Stemmer.Stemmer(algorithm, 0).stemWords(spellings)
-    _set_keys(batch.words, to_code_points(b" \n".join(stems).decode()), False)
+    key_by_forms(batch, b" \n".join(stems).decode())
 
 
 @kernel

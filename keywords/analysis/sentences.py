@@ -24,6 +24,7 @@ LONGEST_SENTENCE = 250
 
 _DOT = ord(".")
 _ABBREVIATIONS = hash_set("mr mrs ms dr prof st vs fig figs eq al cf vol pp jr gen sen rep gov")
+_FULL_STOPS = hash_set("。 • । ؟ ۔ ։")
 _LINE_GOES_ON = hash_set("the a an of in on for to and or by with at from as is , (")
 
 
@@ -31,7 +32,7 @@ _LINE_GOES_ON = hash_set("the a an of in on for to and or by with at from as is 
 def ends_sentence(codes: Array, at: int, last_hash: Any) -> bool:
     mark = codes[at]
     if mark != _DOT:
-        return bool(mark == ord("!") or mark == ord("?") or mark == ord("。") or mark == ord("•"))
+        return bool(mark == ord("!") or mark == ord("?") or (mark > 127 and position(_FULL_STOPS, mark) >= 0))
     is_initial = kind_at(codes, at - 1) == BIG and SPACE <= kind_at(codes, at - 2) <= NEWLINE
     return not is_initial and position(_ABBREVIATIONS, last_hash) < 0
 

@@ -36,6 +36,7 @@ LONGEST_WORD = 60
 _DOT, _HYPHEN, _APOSTROPHE, _SLASH, _S = map(ord, ".-'/s")
 # In capitals these are names, not the stop words that they spell.
 _KEEP_CAPITALS = hash_set("us it who")
+_ELIDED_ENDINGS = hash_set("qu ll un st")  # lorsqu', dell', un', quest'
 
 
 @inner_step
@@ -104,9 +105,8 @@ def _joins(codes: Array, start: int, at: int, elides: bool) -> bool:
 
 @inner_step
 def _is_elided(codes: Array, start: int, at: int) -> bool:
-    return bool(
-        at - start == 1 or (folded_at(codes, at - 2) == ord("q") and folded_at(codes, at - 1) == ord("u"))
-    )
+    ending = np.uint64(folded_at(codes, at - 2)) * HASH_BASE + np.uint64(folded_at(codes, at - 1))
+    return bool(at - start == 1 or position(_ELIDED_ENDINGS, ending) >= 0)
 
 
 @inner_step
@@ -170,7 +170,7 @@ def _read_other(codes: Array, start: int, morpheme_ends: Array) -> tuple[int, in
     """The end and makeup of what starts at `start` with no Latin letter or digit."""
     at = start + 1
     if kind_at(codes, start) == FOREIGN:
-        by_morpheme = len(morpheme_ends) > 0 and 0x3000 < codes[start] < 0xA000
+        by_morpheme = len(morpheme_ends) > 0 and 0x3000 < codes[start] < 0xD7A4  # kana, Han and Hangul
         while kind_at(codes, at) == FOREIGN and not (by_morpheme and morpheme_ends[at - 1]):
             at += 1
         # The dictionary cuts loan words that it lacks at random, and a dot joins the parts of a foreign name.

@@ -1,73 +1,163 @@
-"""Which language a document is in."""
+"""Which languages a document is in.
 
+Scripts and common words tell the larger languages, even from a few words. CLD3 is asked about the rest.
+"""
+
+import functools
 import re
+import threading
+import unicodedata
+from collections import defaultdict
+from typing import Any, NamedTuple
 
-import pycld2
-
-from swkeys.keywords.languages.english.lexicon import is_english
-from swkeys.keywords.options import LANGUAGES
+from swkeys.keywords.analysis.records import to_code_points
+from swkeys.keywords.languages.evidence import COUNTED, SCORED, survey, table
+from swkeys.keywords.languages.registry import CODES
 from swkeys.keywords.types import UnsupportedLanguageError
 
-_WINDOWS, _WIDTH = 7, 200
-_REFUSED_BY_CLD2 = re.compile(
-    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
-)
-_KANA = re.compile("[ぁ-ヺ]")
-_HAN = re.compile("[一-鿿]")
-_LATIN_WORD = re.compile("[A-Za-zÀ-ɏ]+")
-_OTHER_LETTER = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]")
+_DOUBT = 24  # a lead of less than one common word settles nothing
+_LEAST_KNOWN_SHARE, _FEWEST_WORDS = 0.7, 8
+_SAMPLE = 400
+_CLD3_CODES = {"iw": "he", "fil": "tl", "bs": "hr", "xh": "zu"}
+_KANA, _HAN = re.compile("[ぁ-ヺ]"), re.compile("[一-鿿]")
+_NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
+_MOST_QUERY_LANGUAGES = 3
+
+_per_thread = threading.local()
 
 
-def detect_language(text: str) -> str:
-    # Most text is plainly English, which its commonest words show in a tenth of the library's time.
+class Detected(NamedTuple):
+    code: str
+    """The main language."""
+    plausible: frozenset[str] = frozenset()
+    """If the text is too short to tell, every language that it may be in."""
+    spans: dict[str, list[slice]] | None = None
+    """If it is in several languages, where each of those that can be read is."""
+
+
+_ENGLISH = Detected("en")
+
+
+def detect(text: str) -> Detected:
+    """Raises `UnsupportedLanguageError` if no part of the text is in a language that can be read."""
+    if _is_plainly_english(text):
+        return _ENGLISH
+    scores, runs, words, known, other_script = survey(to_code_points(text), table())
+    totals: list[float] = scores.tolist()
+    best = max(totals)
+    main = code = SCORED[totals.index(best)]
+    is_latin = 2 * other_script <= words
+    if len(runs) > 1 and (several := _of_several(text, runs.tolist())):
+        return several
+    if main == "" and totals[0] >= 0.4 * best:  # a listing with a long name in Thai
+        return _ENGLISH
+    if main == "" or (known < _LEAST_KNOWN_SHARE * words and (words >= _FEWEST_WORDS or not is_latin)):
+        code = _second_opinion(text, main, known / max(words, 1), is_latin)
+    if main == "zh":
+        return _of_han(text)
+    if code != main or sorted(totals)[-2] < best - _DOUBT:
+        return Detected(code)
+    plausible = frozenset(each for each, total in zip(SCORED, totals, strict=True) if total >= best - _DOUBT)
+    if is_latin and main in COUNTED:
+        # Names and loan words are in many lists, so it takes more to rule English out.
+        is_english = totals[0] >= best - _DOUBT and (text.isascii() or totals[0] >= best - _DOUBT / 2)
+        return Detected("en" if is_english else code, plausible & frozenset(COUNTED))
+    return Detected(code, plausible - {"en", ""})
+
+
+def query_languages(query: str, usual: str = "") -> list[str]:
+    """A few words can't be told apart safely, so a query is read in each language that it may be in."""
+    if _KANA.search(query):
+        return ["ja"]
+    if _HAN.search(query):
+        code, plausible, _ = _of_han(query)
+        return [usual] if usual in plausible else sorted(plausible) or [code]
+    totals: list[float] = survey(to_code_points(query), table())[0].tolist()
+    ranked = sorted(zip(totals, SCORED, strict=True), key=lambda pair: -pair[0])[:_MOST_QUERY_LANGUAGES]
+    # Where the collection's language is known, only clear signs of another are worth its loading.
+    least = totals[0] + _DOUBT * bool(usual)
+    likely = [code for total, code in ranked if code and total > least and total >= ranked[0][0] - _DOUBT / 4]
+    if not likely and _NOT_LATIN.search(query) and (code := _ask_library(query)[0]) in CODES:
+        likely = [code]
+    return list(dict.fromkeys([usual or "en", *likely, "en"]))
+
+
+def _is_plainly_english(text: str) -> bool:
+    """Most text is, which its commonest words show in a fraction of the time."""
     centre, reach = len(text) // 2, 400 if len(text) < 3000 else 1000
     middle = text[max(centre - reach, 0) : centre + reach]
-    enough = max(2, len(middle) / 130)
-    if (seen := middle.count(" the ")) > enough or seen + middle.count(" of ") + middle.count(
-        " and "
-    ) > enough:
-        return "en"
-    sample = _sample(text)
-    if _KANA.search(sample) and len(_KANA.findall(sample)) > len(_LATIN_WORD.findall(sample)) / 2:
-        return "ja"
-    _, code = _ask_library(sample)
-    if code in LANGUAGES:
+    enough, seen = max(2, len(middle) / 130), middle.count(" the ")
+    if seen <= enough and (not seen or seen + middle.count(" of ") + middle.count(" and ") <= enough):
+        return False
+    for paragraph in text.split("\n\n"):
+        if not (
+            " the " in paragraph or " and " in paragraph or (len(paragraph) < 100 and paragraph.isascii())
+        ):
+            return False
+    return True
+
+
+def _of_several(text: str, runs: list[list[int]]) -> Detected | None:
+    """None if too little of it can be read."""
+    spans: dict[str, list[slice]] = defaultdict(list)
+    for (start, number), (end, _) in zip(runs, [*runs[1:], [len(text), 0]], strict=True):
+        spans[SCORED[number]].append(slice(start, end))
+    spans.pop("", None)
+    sizes = {code: sum(span.stop - span.start for span in own) for code, own in spans.items()}
+    is_readable = sum(sizes.values()) >= len(text) / 4
+    return Detected(max(sizes, key=sizes.__getitem__), spans=spans) if is_readable else None
+
+
+def _of_han(text: str) -> Detected:
+    """With no kana, the forms of its characters may still show that a short text is Japanese."""
+    characters = "".join(_HAN.findall(text, 0, _SAMPLE))
+    if not _is_in_set(characters, "shift_jis") or len(characters) > 40:
+        return Detected("zh")
+    if _is_in_set(characters, "gb2312") or _is_in_set(characters, "big5"):
+        return Detected("zh", frozenset(("zh", "ja")))
+    return Detected("ja")
+
+
+def _is_in_set(characters: str, character_set: str) -> bool:
+    return b"?" not in characters.encode(character_set, "replace")
+
+
+def _second_opinion(text: str, guess: str, known_share: float, is_latin: bool) -> str:
+    """Few words are in any list: it is a smaller language, or jargon and names, which CLD3 takes for one."""
+    if is_latin and guess == "en" and known_share > 0.4:
+        return guess
+    code, is_sure = _ask_library(text) if guess else ("", False)
+    if is_latin and guess:
+        return code if is_sure and code in CODES and _has_stop_words(text, code) else guess
+    if code in CODES and (is_sure or not known_share):
         return code
-    latin = _LATIN_WORD.findall(sample)
-    if len(_OTHER_LETTER.findall(sample)) <= sum(map(len, latin)):
-        sample = _OTHER_LETTER.sub(" ", sample)  # symbols in formulae, or a name in its own script
-        _, code = _ask_library(sample)
-        # Names and jargon can look like any language, so the words themselves have the last say.
-        lower_case = [word for word in latin if word.islower() and len(word) > 3]
-        if code in LANGUAGES:
-            return code
-        if code == "un" or len(lower_case) < 3 or sum(map(is_english, lower_case)) > 0.7 * len(lower_case):
-            return "en"
-    name, code = _ask_library(sample, best_effort=True)
-    described = name.title() if code != "un" else "an unknown language"
+    if guess and known_share > 0.2 and not is_sure:
+        return guess
+    letter = _NOT_LATIN.search(text)
+    script = unicodedata.name(letter[0] if letter else "a", "unknown").split()[0].title()
     raise UnsupportedLanguageError(
-        f"The text is in {described}, which swkeys can't split into terms. "
-        f"If it is really in one of {', '.join(LANGUAGES[1:])}, set the language."
+        f"The text is in a language of the {script} script that swkeys can't split into terms. "
+        "If it is really in one that `--language` lists, set that."
     )
 
 
-def query_languages(query: str) -> list[str]:
-    """A few words can't be told apart safely, so a query is read in each language that it may be in."""
-    if _KANA.search(query) or _HAN.search(query):
-        return ["ja"]
-    _, code = _ask_library(query, best_effort=True)
-    return ["en", code] if code in LANGUAGES and code != "en" else ["en"]
+def _has_stop_words(text: str, code: str) -> bool:
+    words = text[: 4 * _SAMPLE].split()
+    return sum(len(word) > 1 and word in _stop_words(code) for word in words) >= max(2, 0.08 * len(words))
 
 
-def _sample(text: str) -> str:
-    if len(text) <= _WINDOWS * _WIDTH:
-        return text
-    starts = [len(text) * (2 * window + 1) // (2 * _WINDOWS) - _WIDTH // 2 for window in range(_WINDOWS)]
-    return " ".join([text[start : start + _WIDTH] for start in starts])
+@functools.cache
+def _stop_words(code: str) -> set[str]:
+    from swkeys.keywords.languages.word_lists import library_stop_words
+
+    return library_stop_words(code)
 
 
-def _ask_library(sample: str, best_effort: bool = False) -> tuple[str, str]:
-    _, _, ((name, code, _, _), *_) = pycld2.detect(
-        _REFUSED_BY_CLD2.sub(" ", sample), isPlainText=True, bestEffort=best_effort
-    )
-    return name, code
+def _ask_library(text: str) -> tuple[str, bool]:
+    if not hasattr(_per_thread, "identifier"):
+        import gcld3
+
+        _per_thread.identifier = gcld3.NNetLanguageIdentifier(0, 3 * _SAMPLE)
+    start = max(len(text) - _SAMPLE, 0) // 2
+    found: Any = _per_thread.identifier.FindLanguage(text[start : start + _SAMPLE].encode("utf-8", "replace"))
+    return _CLD3_CODES.get(found.language, found.language), found.is_reliable

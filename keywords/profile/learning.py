@@ -1,5 +1,6 @@
 """Learns a profile from analysed documents."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -33,7 +34,10 @@ def learn_phrases(stages: Stages, batches: Sequence[Batch]) -> tuple[Profile, li
     graph = graph_of(found, rows, phrases.uses)
     phrases.uses["clustering"] = clustering_of(graph.links, graph.holders, graph.holder_bounds)
     mean_length = sum(len(terms.batch.tokens) for terms in found) / len(graph.document_keys)
-    return Profile(boilerplate, phrases, graph, mean_length), found
+    languages: Counter[str] = Counter()
+    for batch in batches:
+        languages[batch.language.code] += len(batch.bounds) - 1
+    return Profile(boilerplate, phrases, graph, mean_length, language=languages.most_common(1)[0][0]), found
 
 
 def learn(

@@ -27,6 +27,7 @@ class _Stored(_Versioned):
     phrase_uses: bytearray
     document_keys: bytearray
     links: bytearray
+    language: str = ""
 
 
 def _no_keys() -> Array:
@@ -46,6 +47,8 @@ class Profile:
     graph: Graph = field(default_factory=lambda: Graph.of(_no_keys(), np.zeros((0, LINKS), LINK), 0))
     mean_length: float = 0.0
     spellings: Spellings = field(default_factory=dict)
+    language: str = ""
+    """That of most documents, in which text too short to tell is read."""
 
     @property
     def documents(self) -> int:
@@ -73,6 +76,7 @@ class Profile:
         stored = _Stored(
             _FORMAT, self.mean_length, dict(self.spellings), *(bytearray(array.tobytes()) for array in arrays)
         )
+        stored.language = self.language
         return msgspec.msgpack.encode(stored)
 
     @classmethod
@@ -97,4 +101,5 @@ class Profile:
             Graph.of(documents, links, len(keys)),
             stored.mean_length,
             stored.spellings,
+            stored.language,
         )

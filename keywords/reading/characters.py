@@ -9,7 +9,10 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w{1,31};")
 
 # NFKC would turn the trade marks into letters of the word before them.
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠]")
+# Joiners stay in Persian and Indic words, which are spelled with them.
+_INVISIBLE = re.compile(
+    "[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠](?<![\u0600-\u0dff][\u200c\u200d])"
+)
 # Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
 _PIECE_LENGTH = 1000
 _PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}[^\s。]{{0,300}}", re.DOTALL)

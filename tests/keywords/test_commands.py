@@ -86,9 +86,9 @@ def test_tags_print_in_an_ascii_locale():
 
 
 def test_another_language_is_reported_and_fails_a_run_only_alone():
-    chinese = {"id": "zh", "text": "电动汽车补贴政策在中国取得了很大的成功。"}
-    assert "Chinese" in swkeys("extract", input=lines(chinese, {"text": REEF})).stderr
-    assert "Chinese" in swkeys("extract", input=lines(chinese), status=1).stderr
+    thai = {"id": "th", "text": "รัฐบาลประกาศนโยบายใหม่เกี่ยวกับพลังงานแสงอาทิตย์"}
+    assert "Thai" in swkeys("extract", input=lines(thai, {"text": REEF})).stderr
+    assert "Thai" in swkeys("extract", input=lines(thai), status=1).stderr
 
 
 def test_a_corpus_read_twice_gives_the_same_keywords(monkeypatch):

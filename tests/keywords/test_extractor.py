@@ -166,8 +166,8 @@ def test_options_survive_storing_and_any_change_shows_in_the_digest():
     assert options.digest() != Options(top=5, blocked=("a",), synonyms={"x": "y"}).digest()
 
 
-def test_the_model_is_within_a_megabyte():
-    assert sum(path.stat().st_size for path in DATA.iterdir()) <= 1_000_000
+def test_the_data_leaves_the_wheel_under_15_megabytes():
+    assert sum(path.stat().st_size for path in DATA.iterdir()) <= 12_000_000
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
-import importlib.util
-import threading
-
 import pytest
 
 from swkeys import Extractor, Options, TextError
+from swkeys.keywords.languages.registry import language_of
 from tests.keywords.test_extractor import Known
 from tests.keywords.test_text_cases import tags
 
@@ -38,13 +36,8 @@ def test_a_mixed_batch_is_read_in_each_documents_language():
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("电动汽车补贴政策在中国取得了很大的成功。", "Chinese"),
         ("รัฐบาลประกาศนโยบายใหม่เกี่ยวกับพลังงานแสงอาทิตย์", "Thai"),
-        ("Правительство приняло новый закон о солнечных панелях и изменении климата.", "Russian"),
-        (
-            "Il governo italiano ha approvato una nuova legge sulle energie rinnovabili durante la seduta.",
-            "Italian",
-        ),
+        ("ప్రభుత్వం సౌర విద్యుత్ గురించి కొత్త చట్టాన్ని ఆమోదించింది.", "Telugu"),
     ],
 )
 def test_another_language_is_reported(text, name):
@@ -82,8 +75,7 @@ def test_long_japanese_text_with_no_sentence_end():
 
 
 def test_japanese_without_its_extra_names_the_extra(monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    monkeypatch.setattr("swkeys.keywords.languages.japanese._per_thread", threading.local())
+    monkeypatch.setattr(language_of("ja"), "_is_installed", False)
     japanese, english = Extractor().extract_many([TEXTS["ja"], TEXTS["en"]])
     assert "[ja]" in str(japanese)
     assert english

@@ -1,0 +1,142 @@
+"""What Japanese, Chinese and Korean share: a segmenter finds the morphemes and their parts of speech."""
+
+import functools
+import importlib.util
+import threading
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from swkeys.keywords.analysis.characters import are_among, hash_set
+from swkeys.keywords.analysis.keys import key_by_singular
+from swkeys.keywords.analysis.records import (
+    JAPANESE,
+    LETTERS,
+    NAME,
+    OTHER,
+    STOP,
+    VAGUE,
+    Batch,
+    to_code_points,
+)
+from swkeys.keywords.analysis.tokens import GAP, joined, tokenise
+from swkeys.keywords.compiled import Array, kernel
+from swkeys.keywords.languages.english.lexicon import describe_words, english_lexicon
+from swkeys.keywords.languages.language import Language, TermWords
+from swkeys.keywords.languages.spelling import spell_terms
+from swkeys.keywords.languages.word_lists import word_list
+
+_CHUNK = 2000  # characters in one call; a segmenter's lattice grows with it
+MECAB_FORMAT = '-F"%pe %h " -U"%pe %h " -E" "'
+"""A morpheme is two numbers, its last byte and its part of speech, and no Python object."""
+
+
+class Segmented(Language):
+    has_indexed_words = False
+    least_linked_uses = 2
+
+    modules: tuple[str, ...]
+    """Those that its extra installs."""
+    parts_of_speech: dict[int, tuple[int, int]]
+    """By its number, the role of each that can be in a term, and how surely it names a topic."""
+    stop_words: str
+    vague: str
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self._is_installed = all(map(importlib.util.find_spec, self.modules))
+        # Entry 0 is for a token that ends where no morpheme does.
+        table = [self.parts_of_speech.get(number - 1, (OTHER, 0)) for number in range(256)]
+        self._roles, self._nouniness = np.array(table, np.uint8).T.copy()
+        self._traits = ((STOP, hash_set(self.stop_words)), (VAGUE, hash_set(self.vague)))
+        self._word_list = word_list(code)
+
+    def missing_extra(self) -> str | None:
+        return None if self._is_installed else self.code
+
+    @abstractmethod
+    def mark_morphemes(self, text: str, marks: Array) -> None:
+        """Sets the mark of each morpheme's last character to 1 + the number of its part of speech."""
+
+    @abstractmethod
+    def form_phrases(self, batch: Batch, parts_of_speech: Array) -> None:
+        """Corrects the roles that tokens have from their own part of speech alone."""
+
+    def analyse(self, texts: Sequence[str], term_words: TermWords) -> Batch:
+        """Latin words inside the text are cut as in English, so `node.js` and `C++` stay whole."""
+        text = joined(texts).encode("utf-8", "replace").decode().replace("\0", " ")
+        origins = np.cumsum([0, *(len(each) + len(GAP) for each in texts)]) + len(GAP)
+        marks = np.zeros(len(text), np.uint8)
+        for origin, end in zip(origins.tolist(), (origins[1:] - len(GAP)).tolist(), strict=False):
+            for start, stop in _chunks(text, origin, end):
+                self.mark_morphemes(text[start:stop], marks[start:])
+        batch = tokenise(self, texts, marks)
+        tokens, words = batch.tokens, batch.words
+        self._word_list.describe(batch)
+        describe_words(words, batch.letters, *english_lexicon()[:2])
+        for trait, hashes in self._traits:
+            words["traits"][are_among(words, hashes)] |= trait
+        key_by_singular(batch)
+
+        word_of = tokens["word"].astype(np.intp)
+        own_marks = marks[np.repeat(origins[:-1], np.diff(batch.bounds)) + tokens["end"] - 1]
+        own_marks *= (words["makeup"] == JAPANESE)[word_of]
+        is_latin = ((words["makeup"] == LETTERS) & (words["traits"] & STOP == 0))[word_of]
+        tokens["role"] = np.where(is_latin, NAME, self._roles[own_marks])
+        tokens["nouniness"] = np.where(is_latin, 90, self._nouniness[own_marks])
+        self.form_phrases(batch, own_marks.astype(np.int16) - 1)
+        return batch
+
+    def spell(self, batch: Batch, terms: Array) -> list[str]:
+        return spell_terms(batch, terms)
+
+
+class WithMecab(Segmented):
+    @functools.cached_property
+    def _per_thread(self) -> threading.local:
+        return threading.local()
+
+    @abstractmethod
+    def new_tagger(self) -> Any:
+        """One that writes `MECAB_FORMAT`."""
+
+    def mark_morphemes(self, text: str, marks: Array) -> None:
+        if not hasattr(self._per_thread, "tagger"):
+            self._per_thread.tagger = self.new_tagger()
+        if morphemes := self._per_thread.tagger.parse(text):
+            mark_ends(to_code_points(text), morphemes.encode(), marks)
+
+
+def part_at_spaces(batch: Batch) -> None:
+    """A space between Latin words is inside a term; any other ends it."""
+    tokens = batch.tokens
+    is_morpheme = (batch.words["makeup"] == JAPANESE)[tokens["word"]]
+    tokens["apart"] |= tokens["spaced"] & (is_morpheme | np.roll(is_morpheme, 1))
+
+
+def _chunks(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    while start < stop:
+        end = limit = min(start + _CHUNK, stop)
+        if limit < stop:
+            end = max(text.rfind(mark, start, limit) for mark in ("。", "\n", ". ")) + 1 or limit
+        yield start, end
+        start = end
+
+
+@kernel
+def mark_ends(codes: Array, morphemes: bytes, marks: Array) -> None:
+    character = size = number = 0
+    is_end = True
+    for digit in morphemes:
+        if digit != ord(" "):
+            number = 10 * number + digit - ord("0")
+            if not is_end:
+                marks[character - 1] = min(number + 1, 255)
+            continue
+        while is_end and size < number and character < len(codes):
+            code = codes[character]
+            size += 1 + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF)
+            character += 1
+        number, is_end = 0, not is_end

@@ -1,0 +1,1 @@
+"""Makes the word lists and taggers of the languages other than English."""

@@ -1,0 +1,30 @@
+"""python -m training.languages: rebuilds the word lists and taggers in keywords/data."""
+
+from pathlib import Path
+
+import numpy as np
+
+from swkeys.cli.local.packages import cache_folder, installed
+from swkeys.keywords.languages import tagger, word_lists
+from training.languages.taggers import train_tagger
+from training.languages.teachers import LANGUAGES, label_prose
+from training.languages.word_lists import write_word_lists
+
+SEED = 1
+
+
+def _labelled(code: str) -> Path:
+    if not (labelled := cache_folder() / f"labelled-prose-{code}.jsonl").exists():
+        teachers = (f"spacy-model-{each}_core_news_md=3.8.0" for each in LANGUAGES)
+        resources = installed(*teachers, "nltk_data=2022.05.27", "python=3.11")
+        teacher = next(resources.glob(f"lib/*/site-packages/{code}_core_news_md/{code}_core_news_md-*"))
+        label_prose(code, teacher, resources / "lib/nltk_data/corpora", labelled.with_suffix(".part"))
+        labelled.with_suffix(".part").rename(labelled)
+    return labelled
+
+
+output = Path(__file__).parents[2] / "keywords/data"
+write_word_lists(output / word_lists.FILE)
+np.savez_compressed(
+    output / tagger.FILE, **{code: train_tagger(code, _labelled(code), SEED) for code in LANGUAGES}
+)

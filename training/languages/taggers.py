@@ -1,0 +1,79 @@
+"""Fits each tagger's weights to its teacher's labels, by logistic regression."""
+
+import json
+from pathlib import Path
+
+import numba
+import numpy as np
+
+from swkeys.keywords.analysis.records import LETTERS, MODIFIER, NAME, NOUN, OTHER, VERB, Batch
+from swkeys.keywords.compiled import Array
+from swkeys.keywords.languages.registry import language_of
+from swkeys.keywords.languages.tagger import (
+    FEATURES,
+    ROLES,
+    TABLE_BITS,
+    WEIGHT_SCALE,
+    assign_roles,
+    context_rows,
+    word_clues,
+)
+from training.tagger import descend
+
+_ROLES = {"NOUN": NOUN, "PROPN": NAME, "X": NAME, "ADJ": MODIFIER, "VERB": VERB, "AUX": VERB}
+_EPOCHS = 4
+_HELD_OUT = 20  # one run of 100 paragraphs in this many
+
+
+def _roles(tags: list[str], code: str) -> list[int]:
+    """A participle is an adjective where one stands: after its noun, or in German and Dutch before it."""
+    roles = []
+    for before, tag, after in zip(["", *tags], tags, [*tags[1:], ""], strict=False):
+        is_adjective = (
+            after == "NOUN" if code in ("de", "nl") else before == "NOUN" and after not in ("ADP", "DET")
+        )
+        roles.append((MODIFIER if is_adjective else VERB) if tag == "PARTICIPLE" else _ROLES.get(tag, OTHER))
+    return roles
+
+
+def _labelled_batch(code: str, rows: list[dict]) -> Batch:
+    batch = language_of(code).tokenise([row["text"] for row in rows])
+    for row, start, end in zip(rows, batch.bounds, batch.bounds[1:], strict=False):
+        ends, tags = zip(*row["tokens"], strict=True)
+        tokens = batch.tokens[start:end]
+        tokens["role"] = np.array(_roles(list(tags), code))[np.searchsorted(ends, tokens["end"])]
+    batch.tokens["role"][batch.words["makeup"][batch.tokens["word"]] != LETTERS] = OTHER
+    return batch
+
+
+@numba.njit
+def _feature_rows(tokens: Array, words: Array, letters: Array) -> Array:
+    clues, rows = word_clues(words, letters), np.empty((len(tokens), FEATURES), np.uint64)
+    for at in range(len(tokens)):
+        context_rows(tokens, clues, at, rows[at])
+    return rows
+
+
+def train_tagger(code: str, labelled: Path, seed: int) -> Array:
+    paragraphs = [json.loads(line) for line in labelled.read_text().splitlines()]
+    batch, held_out = (
+        _labelled_batch(
+            code, [row for at, row in enumerate(paragraphs) if (at // 100 % _HELD_OUT == 0) == held]
+        )
+        for held in (False, True)
+    )
+    is_word = batch.words["makeup"][batch.tokens["word"]] == LETTERS
+    rows, roles = (
+        _feature_rows(batch.tokens, batch.words, batch.letters)[is_word],
+        batch.tokens["role"][is_word],
+    )
+    weights, random = np.zeros((1 << TABLE_BITS, ROLES)), np.random.default_rng(seed)
+    for epoch in range(_EPOCHS):
+        descend(weights, rows, roles, random.permutation(len(roles)), 0.05 / 1.7**epoch)
+    stored = np.clip(np.round(weights * WEIGHT_SCALE), -127, 127).astype(np.int8)
+
+    wanted = held_out.tokens["role"].copy()
+    assign_roles(held_out.tokens, held_out.words, held_out.letters, stored)
+    agreement = np.mean((held_out.tokens["role"] == wanted)[wanted != OTHER])
+    print(f"Tagger {code}: agrees with its teacher on {agreement:.1%} of held-out content words", flush=True)
+    return stored.T.copy()
