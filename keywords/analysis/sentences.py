@@ -82,7 +82,7 @@ def mark_uninformative_capitals(tokens: Array, words: Array, letters: Array, sta
     is_shouted = shouted > 1 and lower == 0 and capitals <= 1
     # A short sentence may be mostly names, but hardly a long one.
     has_full_stop = end > start and words[tokens[end - 1].word].hash == _DOT
-    if is_shouted or capitals > (3 * lower + 5 if has_full_stop else lower):
+    if is_shouted or capitals > (2 * lower + 2 if has_full_stop else lower):
         for index in range(start, end):
             if tokens[index].shape == CAPITAL or (is_shouted and tokens[index].shape == UPPER):
                 tokens[index].shape = UNCASED
