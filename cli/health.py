@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @broker_option()
 @cluster_options
 def command(cluster: "Cluster", broker: str, local: bool, output_format: str) -> None:
-    """Exit with 0 if the cluster and the broker answer and a worker takes messages, or else with 1."""
+    """Exit with 0 if the cluster and the broker answer and the workers' tasks succeed, or else with 1."""
     from swkeys.cluster.state import State
     from swkeys.ingest.following.presence import living_workers, poller_lease
     from swkeys.tasks.app import create_app
@@ -30,10 +30,12 @@ def command(cluster: "Cluster", broker: str, local: bool, output_format: str) ->
     if not problems and not state.exists():  # workers have nowhere to show themselves
         well = "The cluster and the broker are up. Nothing is set up yet."
     elif not problems:
-        if not any(beat.host == socket.gethostname() or not local for beat in living_workers(state)):
+        workers = [beat for beat in living_workers(state) if beat.host == socket.gethostname() or not local]
+        problems = [f"The tasks of the worker {b.worker} fail: {b.problem}" for b in workers if b.problem]
+        if not workers:
             problems = [f"No worker is running{' on this host' if local else ''}. Start swkeys worker."]
         elif (lease := poller_lease(state)) and lease.problem:
-            problems = [lease.problem]
+            problems.append(lease.problem)
     if output_format == "json":
         print_json({"healthy": not problems, "problems": problems})
     else:

@@ -1,7 +1,9 @@
 """`swkeys worker`."""
 
 import logging
+import signal
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -85,6 +87,7 @@ def command(
     log.info(
         "Tagging %s through %s, %d batches at once", cluster.address, without_credentials(broker), concurrency
     )
-    status = run_worker(app, cluster, concurrency)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until Celery takes it over
+    status = run_worker(broker, cluster, concurrency, partial(start_logging, log_level, log_format))
     log.info("Stopped")
     sys.exit(status)

@@ -1,24 +1,35 @@
 """The Celery app that `swkeys worker` runs."""
 
+import logging
 import os
 import socket
+import time
+from collections.abc import Callable
+from typing import Any
 
 from celery import Celery, signals
 
-from swkeys.cluster.connection import Cluster
+from swkeys.cluster.connection import Cluster, Unavailable
 from swkeys.cluster.state import State
 from swkeys.ingest.extraction.garbage import collect_garbage_rarely
 from swkeys.ingest.extraction.process import borrowed_extraction, close_idle, start_in_advance
 from swkeys.ingest.following.presence import starting_up
-from swkeys.tasks.mounting import mount, queues_of
+from swkeys.tasks.broker import broker_settings
+from swkeys.tasks.mounting import mount_on
+from swkeys.tasks.queues import Queues
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_TRIES = 1
 
 
-def create_app(broker: str) -> Celery:
+def create_app(broker: str, kind: type[Celery] = Celery) -> Celery:
     # Celery lets these override any setting, and they may be meant for an app of the user's own.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
-    app = Celery("swkeys", broker=broker, set_as_current=False)
+    app = kind("swkeys", set_as_current=False)
     app.conf.update(
+        broker_settings(broker),
         accept_content=["json"],
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
@@ -30,32 +41,48 @@ def create_app(broker: str) -> Celery:
         worker_prefetch_multiplier=1,
         worker_redirect_stdouts=False,
     )
-    if broker.startswith(("redis", "sentinel")):
-        app.conf.broker_transport_options = {
-            # With acknowledgements kept in Redis, one that fails as Redis restarts holds its slot for good.
-            "ack_emulation": False,
-            # The live queue sorts before that of the sweeps, and so is always served first.
-            "queue_order_strategy": "sorted",
-            "socket_timeout": 10,
-            "socket_connect_timeout": 5,
-        }
     return app
 
 
-def run_worker(app: Celery, cluster: Cluster, concurrency: int) -> int:
+class _WorkerApp(Celery):  # type: ignore[misc]
+    made_from: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pool process that is spawned, as on macOS, inherits nothing. Celery would send it no task."""
+        return _worker_app, self.made_from
+
+
+def _worker_app(broker: str, cluster: Cluster, queues: Queues, start_logging: Callable[[], None]) -> Celery:
+    start_logging()
+    app = create_app(broker, _WorkerApp)
+    app.made_from = broker, cluster, queues, start_logging
+    mount_on(app, cluster, lambda: queues)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    signals.worker_process_init.connect(lambda **_: start_in_advance(), weak=False)
+    collect_garbage_rarely()
+    return app
+
+
+def _wait_for_queues(cluster: Cluster) -> Queues:
+    while True:
+        try:
+            return Queues.of(cluster)
+        except Unavailable as error:
+            log.debug("%s", error)
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+def run_worker(broker: str, cluster: Cluster, concurrency: int, start_logging: Callable[[], None]) -> int:
     """Returns the exit status, after SIGTERM or Ctrl-C."""
     # Once and before the pool starts, so that its processes don't each compile the kernels.
     with starting_up(State(cluster)), borrowed_extraction():
         pass
     close_idle()
-    mount(app, cluster)
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # the command has set it up
-    signals.worker_process_init.connect(lambda **_: start_in_advance(), weak=False)
-    collect_garbage_rarely()
-    worker = app.Worker(
+    queues = _wait_for_queues(cluster)
+    worker = _worker_app(broker, cluster, queues, start_logging).Worker(
         hostname=f"swkeys-{os.getpid()}@{socket.gethostname()}",
         concurrency=concurrency,
-        queues=queues_of(cluster),
+        queues=Queues.named(cluster.settings.state_index),
         quiet=True,
         without_gossip=True,
         without_heartbeat=True,

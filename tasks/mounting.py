@@ -8,13 +8,15 @@ from typing import Any
 from celery import Celery, bootsteps, signals
 from kombu.exceptions import KombuError
 
-from swkeys.cluster.connection import Cluster
+from swkeys.cluster.connection import Cluster, Unavailable
 from swkeys.errors import SwkeysError
 from swkeys.ingest.claims.jobs import Job
 from swkeys.ingest.claims.work import BatchFailed, Worker
 from swkeys.ingest.extraction.process import close_idle
 from swkeys.ingest.following.followed import LIVE
 from swkeys.ingest.following.poller import BrokerDown, Poller
+from swkeys.tasks.outcomes import WatchedRequest, why_tasks_fail
+from swkeys.tasks.queues import Queues
 from swkeys.tasks.services import broker_down
 
 log = logging.getLogger(__name__)
@@ -22,33 +24,46 @@ log = logging.getLogger(__name__)
 TASK = "swkeys.tag"
 
 
-def queues_of(cluster: Cluster) -> tuple[str, str]:
-    """Live work and sweeps have a queue each, so that neither waits behind the whole of the other."""
-    return f"{cluster.settings.state_index}.live", f"{cluster.settings.state_index}.sweeps"
-
-
 def mount(app: Celery, cluster: Cluster | str | None = None) -> None:
     """Makes the app's workers follow every index that is set up, beside their other work.
 
     `cluster` may be a URL; without it, the `SWKEYS_*` variables say where the cluster is. A worker that is
-    started with `-Q` takes part only if it names our queues.
+    started with `-Q` takes part only if it names `swkeys-state.live`, after the state index.
     """
-    worker = Worker(cluster if isinstance(cluster, Cluster) else Cluster(cluster))
-    live, sweeps = queues_of(worker.state.cluster)
+    cluster = cluster if isinstance(cluster, Cluster) else Cluster(cluster)
+    mount_on(app, cluster, functools.partial(_queues_without_waiting, cluster))
 
-    def send(job: Job) -> None:
+
+def _queues_without_waiting(cluster: Cluster) -> Queues:
+    """The app's own tasks must not wait for the cluster."""
+    try:
+        return Queues.of(cluster)
+    except Unavailable as error:
+        log.warning("%s This worker will share tagging only with others that started without it.", error)
+        return Queues.by_address(cluster)
+
+
+def mount_on(app: Celery, cluster: Cluster, find_queues: Callable[[], Queues]) -> None:
+    """`find_queues` is called as a worker starts, and not in a process that only imports the app."""
+    worker = Worker(cluster)
+    # Nobody can know the real names when writing a command line, so these stand for them there.
+    placeholders = Queues.named(cluster.settings.state_index)
+
+    def send(queue: str, job: Job) -> None:
         try:
-            tag.apply_async(tuple(job), queue=live if job.lane == LIVE else sweeps, serializer="json")
-        except (KombuError, OSError):
-            raise broker_down(app) from None
+            tag.apply_async(tuple(job), queue=queue, serializer="json")
+        except (KombuError, OSError) as error:
+            raise broker_down(app, error) from None
 
     # The poller sends a failed job again, so Celery neither retries it nor needs to print its traceback.
     options = {"ignore_result": True, "store_errors_even_if_ignored": True, "throws": (SwkeysError,)}
+    options |= {"shared": False, "reject_on_worker_lost": False, "Request": WatchedRequest}
 
-    @app.task(name=TASK, shared=False, reject_on_worker_lost=False, **options)  # type: ignore[untyped-decorator]
-    def tag(*job: Any) -> None:
+    @app.task(name=TASK, bind=True, **options)  # type: ignore[untyped-decorator]
+    def tag(task: Any, *job: Any) -> None:
+        send_back = functools.partial(send, task.request.delivery_info["routing_key"])
         try:
-            worker.work(Job(*job), functools.partial(_unless_broker_down, send))
+            worker.work(Job(*job), functools.partial(_unless_broker_down, send_back))
         except SwkeysError as error:
             if not isinstance(error, BatchFailed):
                 log.warning("%s", error)
@@ -58,15 +73,23 @@ def mount(app: Celery, cluster: Cluster | str | None = None) -> None:
         requires = ("celery.worker.components:Pool",)
 
         def include_if(self, parent: Any) -> bool:
-            return live in app.amqp.queues.consume_from
+            return placeholders.live in app.amqp.queues.consume_from
 
         def create(self, parent: Any) -> Poller:
-            return Poller(worker.state.cluster, send)
+            queues = find_queues()
+            for queue in queues:
+                # With an exchange of its own: on the default one it could get the app's other messages.
+                app.amqp.queues.select_add(app.amqp.queues.new_missing(queue))
+            app.amqp.queues.deselect(placeholders)
+            poller = Poller(
+                cluster, lambda job: send(queues.live if job.lane == LIVE else queues.sweeps, job)
+            )
+            poller.presence.problem = why_tasks_fail
+            return poller
 
     def add_queues(options: dict[str, Any], instance: Any, **_: Any) -> None:
         if instance.app is app and not options.get("queues"):
-            for queue in (live, sweeps):
-                app.amqp.queues.select_add(queue)
+            app.amqp.queues.select_add(placeholders.live)
 
     app.steps["worker"].add(Polling)
     signals.celeryd_init.connect(add_queues, weak=False)

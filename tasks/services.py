@@ -1,5 +1,7 @@
 """Whether the broker and the cluster answer."""
 
+import re
+
 from celery import Celery
 from kombu.exceptions import KombuError
 
@@ -11,8 +13,14 @@ from swkeys.ingest.following.poller import BrokerDown
 from swkeys.ingest.following.presence import poller_lease
 
 
-def broker_down(app: Celery) -> BrokerDown:
-    address = without_credentials(str(app.conf.broker_url))
+def broker_down(app: Celery, cause: BaseException | None = None) -> BrokerDown:
+    address = ", ".join(map(without_credentials, str(app.conf.broker_url).split(";")))
+    # The libraries pass on only its text, and a sentinel's reply may quote a password.
+    if unverified := re.search(r"certificate verify failed: ([^(]*)", str(cause)):
+        return BrokerDown(
+            f"Can't verify the TLS certificate of the broker at {address}: {unverified[1].rstrip('. ')}. "
+            "Pass the certificate of its authority as --broker-ca-file, and use a host name that it covers."
+        )
     return BrokerDown(
         f"Can't reach the broker at {address}. Check that it is running, and its URL and password."
     )
@@ -22,8 +30,8 @@ def require_broker(app: Celery) -> None:
     try:
         with app.connection_for_write(connect_timeout=5) as connection:
             connection.ensure_connection(max_retries=0)
-    except (KombuError, OSError):
-        raise broker_down(app) from None
+    except (KombuError, OSError) as error:
+        raise broker_down(app, error) from None
     except (KeyError, ImportError, ValueError):
         raise SwkeysError(
             "The broker's URL is not one Celery knows. Give redis://host:6379/0 or amqp://host."

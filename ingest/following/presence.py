@@ -4,7 +4,7 @@ import os
 import secrets
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import msgspec
@@ -24,6 +24,8 @@ class Beat(Record, kw_only=True, tag="worker"):
     worker: str
     host: str
     seen: float
+    problem: str | None = None
+    """Why its tasks fail, if they do."""
 
 
 class Lease(Record, kw_only=True, tag="lease"):
@@ -48,9 +50,11 @@ class Presence:
     def __init__(self, state: State) -> None:
         self.state, self.host = state, socket.gethostname()
         self.name = f"{self.host}:{os.getpid()}:{_TOKEN}"
+        self.problem: Callable[[], str | None] = lambda: None
 
     def show_alive(self) -> None:
-        self.state.put({self.name: Beat(worker=self.name, host=self.host, seen=time.time())}, refresh=False)
+        beat = Beat(worker=self.name, host=self.host, seen=time.time(), problem=self.problem())
+        self.state.put({self.name: beat}, refresh=False)
 
     def beat(self, lag: dict[str, float], unanswered: float) -> bool:
         """Returns whether we are the poller."""

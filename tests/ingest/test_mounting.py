@@ -1,10 +1,12 @@
 import sys
 
+import pytest
 from celery import Celery
 
 from swkeys.cli.local.process import Process
 from tests.ingest.helpers import SOLAR, create, put, setup, wait_for_tag
 from tests.support.commands import environment
+from tests.support.spawning import SPAWNING, with_start_up_code
 from tests.support.waiting import wait_until
 
 APP = """
@@ -22,7 +24,10 @@ def touch(path):
 """
 
 
-def test_a_users_own_app_runs_our_tasks_and_theirs(cluster, index, broker, tmp_path):
+@pytest.mark.parametrize("spawned_with_named_queues", [False, True])
+def test_a_users_own_app_runs_our_tasks_and_theirs(
+    cluster, index, broker, tmp_path, spawned_with_named_queues
+):
     create(cluster, index)
     setup(cluster, index)
     command = [
@@ -37,7 +42,11 @@ def test_a_users_own_app_runs_our_tasks_and_theirs(cluster, index, broker, tmp_p
         "--without-gossip",
         "--without-mingle",
     ]
-    worker = Process("their worker", command, environment(cluster, broker, THEIR_QUEUE=index))
+    variables = {"THEIR_QUEUE": index}
+    if spawned_with_named_queues:
+        command += ["-Q", f"{index},state-{index}.live,state-{index}.sweeps"]
+        variables |= with_start_up_code(tmp_path, SPAWNING)
+    worker = Process("their worker", command, environment(cluster, broker, **variables))
     (worker.folder / "tasks.py").write_text(APP)
     with worker, Celery(broker=broker, set_as_current=False) as client:
         client.send_task("tasks.touch", [str(tmp_path / "theirs")], queue=index)
