@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -27,6 +28,7 @@ _OPERATIONS_PER_DOCUMENT = 2
 # Each renewal has all documents read again, so a larger collection waits longer between two.
 _LEAST_SECONDS, _SECONDS_PER_DOCUMENT = 60, 0.01
 _MOST_SECONDS = 7 * 86_400
+_SECONDS_TO_ARRIVE = 3600
 
 
 class Size(NamedTuple):
@@ -46,9 +48,11 @@ def is_due(setup: Setup, size: Size, now: float) -> bool:
     if not (profile := setup.profile) or profile.basis != _basis(setup):
         return True
     growth = _GROWTH_WHILE_SMALL if profile.documents < _SMALL else _GROWTH
-    if not profile.documents / _GROWTH < size.documents < profile.documents * growth:
-        return True
     age, changes = now - profile.learned_at, abs(size.changes - profile.changes)
+    if not profile.documents / _GROWTH < size.documents < profile.documents * growth:
+        # One that was learned from documents on their way in is ahead of the index until they arrive.
+        is_ahead = changes <= size.documents < profile.documents and profile.changes < profile.documents
+        return not is_ahead or age > _SECONDS_TO_ARRIVE
     if age < _LEAST_SECONDS + size.documents * _SECONDS_PER_DOCUMENT:
         return False
     return changes >= (size.documents * _OPERATIONS_PER_DOCUMENT if age < _MOST_SECONDS else 1)
@@ -60,13 +64,19 @@ def _basis(setup: Setup) -> str:
     return digest_of(setup.fields, setup.title_field, options.method, options.language, options.phrase_length)
 
 
-def with_profile(cluster: Cluster, setup: Setup) -> tuple[Setup, list[bytes]]:
-    """The setup with a new profile if one is due, and that profile. Stores nothing."""
-    if not is_due(setup, size := size_of(cluster, setup), time.time()):
+def with_profile(
+    cluster: Cluster, setup: Setup, incoming: Sequence[Document] = ()
+) -> tuple[Setup, list[bytes]]:
+    """The setup with a new profile if one is due, and that profile. Stores nothing.
+
+    `incoming` documents are about to be indexed, and count as if they were.
+    """
+    documents, changes = size_of(cluster, setup)
+    if not is_due(setup, size := Size(documents + len(incoming), changes), time.time()):
         return setup, []
     with borrowed_extraction() as extraction:
         content, sampled = extraction.study(
-            Collection(cluster, setup), _learn, sample_documents(cluster, setup)
+            Collection(cluster, setup), _learn, [*sample_documents(cluster, setup), *incoming]
         )
     profile = ProfileRecord(
         key=blobs.key_of(content),
@@ -85,9 +95,9 @@ def _learn(collection: AbstractCollection, sample: list[Document]) -> tuple[byte
     return profile.to_bytes(), profile.documents
 
 
-def renew_profile(state: State, setup: Setup) -> Setup | None:
+def renew_profile(state: State, setup: Setup, incoming: Sequence[Document] = ()) -> Setup | None:
     """Returns the stored setup if it now has a new profile. Of two that renew at once, the first wins."""
-    renewed, unsaved = with_profile(state.cluster, setup)
+    renewed, unsaved = with_profile(state.cluster, setup, incoming)
     if not unsaved or not renewed.profile:
         return None
     blobs.store(state, *unsaved)

@@ -8,6 +8,7 @@ from swkeys.keywords.options import Options
 from swkeys.keywords.types import Document, Explanation, Frequencies, Keyword, TextError
 
 if TYPE_CHECKING:
+    from swkeys.ingest.tag_first.tagger import IndexTagger
     from swkeys.keywords.extractor import Extractor
     from swkeys.keywords.profile.profile import Profile
 
@@ -16,6 +17,7 @@ __all__ = [
     "Explanation",
     "Extractor",
     "Frequencies",
+    "IndexTagger",
     "Keyword",
     "Options",
     "Profile",
@@ -23,12 +25,16 @@ __all__ = [
     "TextError",
 ]
 
-_LOADED_LATE = {"Extractor": "swkeys.keywords.extractor", "Profile": "swkeys.keywords.profile.profile"}
+_LOADED_LATE = {
+    "IndexTagger": "swkeys.ingest.tag_first.tagger",
+    "Extractor": "swkeys.keywords.extractor",
+    "Profile": "swkeys.keywords.profile.profile",
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        # They load numba, which a command that extracts nothing should not wait for.
+        # They load numba or the cluster's client, which a command that extracts nothing should not wait for.
         if name in _LOADED_LATE:
             return getattr(import_module(_LOADED_LATE[name]), name)
         raise AttributeError(f"module 'swkeys' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Tagging documents before they are indexed: from Python, in a pipe, or over HTTP."""

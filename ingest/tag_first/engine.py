@@ -1,0 +1,152 @@
+"""Tags batches of incoming documents with an index's current setup, and never raises."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.setups import load_setup
+from swkeys.cluster.state import State
+from swkeys.cluster.tags import document_of
+from swkeys.errors import SwkeysError
+from swkeys.ingest.extraction.process import borrowed_extraction, close_idle, start_in_advance
+from swkeys.ingest.following.adoption import bring_up_to_date
+from swkeys.ingest.profiles import LEAST_DOCUMENTS, renew_profile
+from swkeys.ingest.tag_first.incoming import Incoming, Opened, Result, opened
+from swkeys.ingest.tag_first.readiness import ready_names
+from swkeys.ingest.tagging.sources import Outcome, SourceTagger
+from swkeys.keywords.types import TextError
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 2
+# A cluster that is slow to fail must not hold the writer up for much of its time.
+_LEAST_PAUSE, _PAUSE_PER_SECOND_LOST = 2, 4
+
+
+class _Current(NamedTuple):
+    sources: SourceTagger
+    ready: frozenset[str]
+    until: float
+
+
+class Engine:
+    """Threads may share it. With `processes`, extraction runs in that many other processes."""
+
+    def __init__(self, cluster: Cluster, index: str, processes: int = 0) -> None:
+        self.cluster, self.index, self.processes = cluster, index, processes
+        self._current: _Current | None = None
+        self._trouble, self._paused_until = "", -math.inf
+        self._may_learn = True
+        self._looking, self._learning = threading.Lock(), threading.Lock()
+        self._extracting = threading.Semaphore(processes)
+        start_in_advance(processes)
+
+    def awaits_profile(self) -> bool:
+        """Whether the next batch would teach the setup its first profile, and so had better be large."""
+        current = self._guarded_look()
+        return bool(current and self._may_learn and not current.sources.setup.profile)
+
+    def tag(self, batch: Sequence[Incoming]) -> list[Result]:
+        if batch and (current := self._guarded_look()):
+            began = time.monotonic()
+            try:
+                return self._tag(batch, current)
+            except Exception as error:
+                self._pause(error, began)
+        return [Result(incoming.source, self._trouble) for incoming in batch]
+
+    def _guarded_look(self) -> _Current | None:
+        with self._looking:
+            if (began := time.monotonic()) < self._paused_until:
+                return None
+            try:
+                return self._current if self._current and began < self._current.until else self._look()
+            except Exception as error:
+                self._pause(error, began)
+                return None
+
+    def _look(self) -> _Current:
+        setup, last = load_setup(self.cluster, self.index), self._current
+        # An unchanged setup keeps its word counts.
+        sources = last.sources if last and last.sources.setup == setup else SourceTagger(self.cluster, setup)
+        ready = ready_names(self.cluster, setup)
+        self._current = _Current(sources, ready, time.monotonic() + _SECONDS_BETWEEN_LOOKS)
+        return self._current
+
+    def _pause(self, error: Exception, began: float) -> None:
+        now = time.monotonic()
+        self._trouble = _reason(error)
+        self._paused_until = now + max(_LEAST_PAUSE, (now - began) * _PAUSE_PER_SECOND_LOST)
+
+    def _tag(self, batch: Sequence[Incoming], current: _Current) -> list[Result]:
+        results = [Result(incoming.source) for incoming in batch]
+        waiting: dict[int, Opened] = {}
+        for place, incoming in enumerate(batch):
+            try:
+                if (name := incoming.destination or self.index) not in current.ready:
+                    raise SwkeysError(f"{name} is no index of {current.sources.setup.name} with our mapping.")
+                if document := opened(incoming, current.sources.setup):
+                    waiting[place] = document
+            except Exception as error:
+                results[place] = Result(incoming.source, _reason(error))
+        documents, sources = list(waiting.values()), current.sources
+        if not sources.setup.profile and len(documents) >= LEAST_DOCUMENTS:
+            sources = self._with_first_profile(sources, documents)
+        for (place, document), outcome in zip(
+            waiting.items(), self._extract(sources, documents), strict=True
+        ):
+            if isinstance(outcome, TextError):
+                results[place] = Result(batch[place].source, str(outcome))
+            elif outcome:
+                results[place] = Result(document.with_tags(outcome))
+        return results
+
+    def _with_first_profile(self, sources: SourceTagger, documents: Sequence[Opened]) -> SourceTagger:
+        """Else a worker would learn one from the first load, and then tag all of that again."""
+        state, setup = State(self.cluster), sources.setup
+        with self._learning:
+            if self._may_learn:
+                self._may_learn = False
+                try:
+                    if renewed := renew_profile(
+                        state, setup, [document_of(d.content, setup) for d in documents]
+                    ):
+                        bring_up_to_date(state, renewed, list(resolve(self.cluster, setup.name).values()))
+                except SwkeysError as error:
+                    log.warning(
+                        "%s has no profile yet, so a worker may retag this load. %s", setup.name, error
+                    )
+                finally:
+                    if not self.processes:
+                        close_idle()
+                with self._looking:
+                    self._look()
+        return self._current.sources if self._current else sources
+
+    def _extract(self, sources: SourceTagger, documents: Sequence[Opened]) -> list[Outcome]:
+        contents = [document.content for document in documents]
+        if self.processes:
+            checked = [sources.pending(content, content.get(sources.setup.target)) for content in contents]
+            with self._extracting, borrowed_extraction() as extraction:
+                outcomes = iter(extraction.make_tags(sources.collection, list(filter(None, checked))))
+            return [next(outcomes) if pending else None for pending in checked]
+        try:
+            return sources.tag_many(contents)
+        except SwkeysError:
+            raise
+        except Exception as error:
+            if len(documents) == 1:
+                return [TextError(_reason(error))]
+        return [outcome for document in documents for outcome in self._extract(sources, [document])]
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, SwkeysError):
+        return str(error)
+    log.debug("Tagging failed", exc_info=error)
+    return f"Tagging raised {type(error).__name__}."

@@ -1,0 +1,52 @@
+"""Tags the next batches of a stream while its reader is busy with the last."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from swkeys.cluster.reading.sample import MOST_CHARACTERS, MOST_DOCUMENTS
+from swkeys.ingest.tag_first.engine import Engine
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 1000, 3_000_000
+
+
+def in_batches(
+    engine: Engine, items: Iterable[tuple[T, int] | None], work: Callable[[list[T]], R]
+) -> Iterator[R]:
+    """What `work` makes of each batch, in order. Each item comes with its size.
+
+    None says that the stream is slow, so that nothing should be held back. `items` is read in the caller's
+    own thread, and if it raises, what came before is given first.
+    """
+    ahead, running = max(1, engine.processes), deque[Future[R]]()
+    most = (MOST_DOCUMENTS, MOST_CHARACTERS) if engine.awaits_profile() else None
+    batch: list[T] = []
+    size = 0
+
+    def submit(left_running: int) -> Iterator[R]:
+        nonlocal batch, size, most
+        if batch:
+            running.append(pool.submit(work, batch))
+        if most and batch:  # the profile comes of this batch alone
+            running[-1].result()
+        batch, size, most = [], 0, None if batch else most
+        while len(running) > left_running:
+            yield running.popleft().result()
+
+    with ThreadPoolExecutor(ahead, "swkeys-tagging") as pool:
+        try:
+            for item in items:
+                if item:
+                    batch.append(item[0])
+                    size += item[1]
+                documents, characters = most or (_BATCH_DOCUMENTS, _BATCH_CHARACTERS)
+                if not item or len(batch) >= documents or size >= characters:
+                    yield from submit(ahead if item else 0)
+        except Exception:
+            yield from submit(0)
+            raise
+        yield from submit(0)
