@@ -28,8 +28,8 @@ Result = tuple[Any, list[Keyword] | SwkeysError]
 def command(paths: tuple[Path, ...], chosen: dict[str, Any], output_format: str) -> None:
     """Print the keywords of files, with no cluster.
 
-    PATHS are text files, folders, or JSON Lines with "id", "text" and an optional "title". With none, or
-    with -, standard input is read. Document frequencies come from all the documents given.
+    PATHS are text files, mails, folders, or JSON or CSV with "text" and an optional "id" and "title". With
+    none, or with -, standard input is read. Document frequencies come from all the documents given.
     """
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name files or folders, or pipe text in.")

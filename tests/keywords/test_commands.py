@@ -72,10 +72,6 @@ def test_utf_16_and_missing_files_are_named(tmp_path):
     assert "There is no" in swkeys("extract", tmp_path / "gone.txt", status=1).stderr
 
 
-def test_a_json_array_is_not_taken_for_prose():
-    assert "is a JSON array" in swkeys("extract", input='[\n  {"text": "Solar panels."}\n]', status=1).stderr
-
-
 def test_tags_print_in_an_ascii_locale():
     assert (
         "café"
