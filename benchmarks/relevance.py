@@ -1,11 +1,9 @@
-"""nDCG@10 on Cranfield with and without keyword boosting.
-
-Settings are chosen on the odd-numbered queries and reported on the even-numbered ones.
-"""
+"""nDCG@10 of our search beside a plain `multi_match`, on four judged collections and two analysers."""
 
 import sys
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,96 +13,89 @@ from benchmarks.tagged_index import create_tagged
 from swkeys.cli.local.servers import opensearch
 from swkeys.cli.output import print_table
 from swkeys.cluster.connection import Cluster
-from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting
-from swkeys.search.request import SearchRequest
+from swkeys.search.request import LONGEST_QUERY, SearchRequest
 from swkeys.search.searcher import Searcher
-from swkeys.search.text.words import telling_words
 
-ANALYSERS = ("english", "standard")
-_OFF = Boosting(query_tags=0, top_words=0)
-APPROACHES = {
-    "the query's tags": [replace(_OFF, query_tags=strength) for strength in (0.25, 0.5, 1, 2)],
-    "words of top hits' tags": [
-        replace(_OFF, top_words=strength, hits=hits) for strength in (1, 1.4, 2) for hits in (5, 8)
-    ],
-    "default": [DEFAULT_BOOSTING],
-}
+COLLECTIONS = ("cranfield", "cacm", "time", "scifact")
+ANALYSERS = ("standard", "english")
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
+Search = Callable[[str, str], list[str]]
+"""From an index and a query to the ids of the ten best hits."""
 
 
-class Judge:
-    def __init__(self, cluster: Cluster, folder: Path) -> None:
-        self._cluster = cluster
-        self._grades: dict[str, dict[str, int]] = defaultdict(dict)
-        for line in (folder / "qrels.tsv").read_text().splitlines():
-            query, document, grade = line.split()
-            self._grades[query][document] = int(grade)
+def plain(cluster: Cluster, kind: str) -> Search:
+    def search(index: str, q: str) -> list[str]:
+        query = {"multi_match": {"query": q, "fields": ["title", "text"], "type": kind}}
+        reply = cluster.client.search(index=index, body={"query": query, "_source": False})
+        return [hit["_id"] for hit in reply["hits"]["hits"]]
 
-    def ndcg(self, queries: dict[str, str], boosting: Boosting | None) -> np.ndarray:
-        """A row for each analyser and a column for each query. Gains are the grades."""
-        searcher = Searcher(self._cluster, boosting=boosting or _OFF)
-
-        def score(analyser: str, query: str) -> float:
-            request = SearchRequest(index=f"cranfield-{analyser}", q=queries[query], boost=bool(boosting))
-            grades = self._grades[query]
-            found = [grades.get(hit.id, 0) for hit in searcher.search(request).hits]
-            ideal = sorted(grades.values(), reverse=True)[:10]
-            return found @ _DISCOUNTS[: len(found)] / (ideal @ _DISCOUNTS[: len(ideal)])
-
-        return np.array([[score(analyser, query) for query in queries] for analyser in ANALYSERS])
+    return search
 
 
-def shortened(queries: dict[str, str], corpus: list[dict]) -> dict[str, str]:
-    """Cranfield's queries are long questions, and people type few words: here, each one's two rarest."""
-    counts = Counter(word for document in corpus for word in set(telling_words(document["title"])))
-    return {
-        query: " ".join(
-            sorted({w for w in telling_words(text) if counts[w] > 1}, key=lambda w: (counts[w], w))[:2]
-        )
-        or text
-        for query, text in queries.items()
-    }
+def ours(searcher: Searcher, **settings: bool) -> Search:
+    return lambda index, q: [
+        hit.id for hit in searcher.search(SearchRequest(index=index, q=q, **settings)).hits
+    ]
 
 
-def _rows(name: str, scores: np.ndarray, plain: np.ndarray) -> list[list[object]]:
-    samples = np.random.default_rng(0).integers(scores.shape[1], size=(10_000, scores.shape[1]))
+def ndcg(search: Search, index: str, folder: Path) -> np.ndarray:
+    """For each query that has a relevant document. Gains are the grades."""
+    grades: dict[str, dict[str, int]] = defaultdict(dict)
+    for line in (folder / "qrels.tsv").read_text().splitlines():
+        query, document, grade = line.split()
+        grades[query][document] = max(0, int(grade))
+    scores = []
+    for query in rows_of(folder / "queries.jsonl"):
+        judged = grades[query["id"]]
+        if any(ideal := sorted(judged.values(), reverse=True)[:10]):
+            found = [judged.get(hit, 0) for hit in search(index, query["text"][:LONGEST_QUERY])]
+            scores.append(found @ _DISCOUNTS[: len(found)] / (ideal @ _DISCOUNTS[: len(ideal)]))
+    return np.array(scores)
+
+
+def build(cluster: Cluster, data: Path) -> None:
+    for name, analyser in product(COLLECTIONS, ANALYSERS):
+        index = f"{name}-{analyser}"
+        create_tagged(cluster, index, rows_of(data / "retrieval" / name / "corpus.jsonl"), analyser=analyser)
+        # Tagging leaves each document's old version behind, which sways scores until a merge.
+        cluster.client.indices.forcemerge(index=index, max_num_segments=1)
+        cluster.client.indices.refresh(index=index)
+
+
+def compare(cluster: Cluster, data: Path) -> None:
+    searcher = Searcher(cluster)
+    ways = [
+        plain(cluster, "best_fields"),
+        plain(cluster, "most_fields"),
+        ours(searcher, boost=False),
+        ours(searcher),
+    ]
     rows: list[list[object]] = []
-    for analyser, ours, theirs in zip(ANALYSERS, scores, plain, strict=True):
-        low, high = np.quantile(ours[samples].mean(axis=1) / theirs[samples].mean(axis=1) - 1, (0.025, 0.975))
-        gain = f"{ours.mean() / theirs.mean() - 1:+.1%} ({low:+.1%} to {high:+.1%})"
-        changed = f"{np.sum(ours > theirs)} / {np.sum(ours < theirs)}"
-        rows.append([name, analyser, float(theirs.mean()), float(ours.mean()), gain, changed])
-    return rows
+    for analyser in ANALYSERS:
+        gains = []
+        for name in COLLECTIONS:
+            *others, full = (ndcg(way, f"{name}-{analyser}", data / "retrieval" / name) for way in ways)
+            gains.append([full.mean() / other.mean() - 1 for other in others])
+            means = [float(scores.mean()) for scores in (*others, full)]
+            rows.append(
+                [name, analyser, *means, *map("{:+.1%}".format, gains[-1]), _interval(full, others[0])]
+            )
+        rows.append(["mean", analyser, *[None] * 4, *map("{:+.1%}".format, np.mean(gains, axis=0)), None])
+    scores = ["plain", "most_fields", "no boost", "swkeys"]
+    print_table(["", "analyser", *scores, *(f"over {name}" for name in scores[:3]), "95%, over plain"], rows)
 
 
-def compare(cluster: Cluster, folder: Path) -> None:
-    judge = Judge(cluster, folder)
-    queries = {query["id"]: query["text"] for query in rows_of(folder / "queries.jsonl")}
-    tuning, held_out = ({q: text for q, text in queries.items() if int(q) % 2 == half} for half in (1, 0))
-    rows, plain = [], judge.ndcg(held_out, None)
-    for name, candidates in APPROACHES.items():
-        best = max(candidates, key=lambda boosting: judge.ndcg(tuning, boosting).mean())
-        print(f"{name}: {best}")
-        rows += _rows(name, judge.ndcg(held_out, best), plain)
-    others = {
-        "default, two-word queries": shortened(held_out, rows_of(folder / "corpus.jsonl")),
-        "default, on the tuning half": tuning,
-    }
-    for name, asked in others.items():
-        rows += _rows(name, judge.ndcg(asked, DEFAULT_BOOSTING), judge.ndcg(asked, None))
-    print_table(["boost", "analyser", "without", "with", "gain (95% interval)", "better / worse"], rows)
+def _interval(scores: np.ndarray, baseline: np.ndarray) -> str:
+    """Of the gain, by a paired bootstrap over the queries."""
+    samples = np.random.default_rng(0).integers(len(scores), size=(10_000, len(scores)))
+    low, high = np.quantile(scores[samples].mean(axis=1) / baseline[samples].mean(axis=1) - 1, (0.025, 0.975))
+    return f"{low:+.1%} to {high:+.1%}"
 
 
 def main(data: Path) -> None:
-    folder = data / "retrieval" / "cranfield"
     with opensearch(java_options=()) as node:
-        for analyser in ANALYSERS:
-            corpus = rows_of(folder / "corpus.jsonl")
-            create_tagged(node.cluster, f"cranfield-{analyser}", corpus, analyser=analyser)
-        # Tagging leaves each document's old version behind, which sways scores until a merge.
-        node.cluster.request("POST", "/cranfield-*/_forcemerge", params={"only_expunge_deletes": True})
-        node.cluster.request("POST", "/cranfield-*/_refresh")
-        compare(node.cluster, folder)
+        build(node.cluster, data)
+        compare(node.cluster, data)
 
 
 if __name__ == "__main__":

@@ -11,15 +11,21 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import urlencode
 
+from opensearchpy.helpers import scan
+
 from benchmarks.corpora import rows_of
-from benchmarks.tagged_index import create_tagged
+from benchmarks.tagged_index import add, create, create_tagged
 from swkeys.cli.local.process import LOOPBACK, Process, free_port
 from swkeys.cli.local.servers import opensearch
 from swkeys.cli.output import print_table
 from swkeys.cluster.connection import Cluster
+from swkeys.cluster.setups import load_setup
+from swkeys.cluster.tags import read_tags, stored_form
+from swkeys.keywords.types import Keyword
 
 INDEX, DOCUMENTS, SHARDS = "abstracts", 100_000, 3
-WARM_UP, TIMED = 1500, 300
+MANY_TAGS = "many-tags"
+WARM_UP, TIMED = 800, 200
 
 
 def abstracts(papers: list[dict], count: int) -> Iterator[dict[str, str]]:
@@ -32,7 +38,8 @@ def abstracts(papers: list[dict], count: int) -> Iterator[dict[str, str]]:
     ]
     for number in range(count):
         title, *text = chance.sample(chance.choice(sentences), 7)
-        yield {"id": str(number), "title": " ".join(title.split()[:10]), "text": " ".join(text)}
+        title, date = " ".join(title.split()[:10]), f"{2015 + number % 10}-{1 + number % 12:02}-01"
+        yield {"id": str(number), "title": title, "text": " ".join(text), "date": date}
 
 
 def keyphrases(data: Path) -> list[str]:
@@ -42,6 +49,21 @@ def keyphrases(data: Path) -> list[str]:
     return phrases
 
 
+def with_many_tags(cluster: Cluster) -> Iterator[dict]:
+    """The tagged documents, each with ten more tags that no other has."""
+    setup, chance = load_setup(cluster, INDEX), random.Random(0)
+    for hit in scan(cluster.client, index=INDEX):
+        tags = read_tags(hit["_source"], setup)
+        tags += [Keyword(f"{chance.getrandbits(40):x} {tag}", 0.05) for tag in "abcdefghij"]
+        yield hit["_source"] | {"swkeys": stored_form(tags) | {"fingerprint": "given"}}
+
+
+def build(cluster: Cluster, data: Path) -> None:
+    create_tagged(cluster, INDEX, abstracts(_papers(data), DOCUMENTS), shards=SHARDS)
+    create(cluster, MANY_TAGS, (), shards=SHARDS, facets=("date",))
+    add(cluster, MANY_TAGS, with_many_tags(cluster))
+
+
 def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, timed: int = TIMED) -> None:
     """The page never sees a query twice, so the cluster's request cache can't answer for it."""
     browser = http.client.HTTPConnection(LOOPBACK, port)
@@ -49,7 +71,7 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
 
     def get(path: str, name: str, **fixed: str) -> Callable[[str], None]:
         def fetch(value: str) -> None:
-            browser.request("GET", f"{path}?{urlencode({name: value, **fixed})}")
+            browser.request("GET", f"{path}?{urlencode({'index': INDEX, name: value, **fixed})}")
             reply = browser.getresponse()
             content = reply.read()
             assert reply.status == 200, content
@@ -84,6 +106,21 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
         row("API, keyphrases", [get("/api/search", "q"), bare], islice(unused, timed)),
         row("page, distinctive", [get("/", "q", order="distinctive"), bare], islice(unused, timed // 3)),
         row("suggestions", [get("/api/suggest", "q")], sorted({q[:4] for q in islice(unused, timed // 3)})),
+        row("topics of results", [get("/topics", "q")], islice(unused, timed // 6)),
+        # Excluding a keyword that no document has makes each of these a new search of the whole index.
+        row("topics of the index", [get("/topics", "exclude")], map(str, range(10))),
+        row("a million tags: page", [get("/", "q", index=MANY_TAGS)], islice(unused, timed // 3)),
+        row(
+            "a million tags: distinctive",
+            [get("/", "q", index=MANY_TAGS, order="distinctive")],
+            islice(unused, timed // 3),
+        ),
+        row("a million tags: start page", [get("/", "exclude", index=MANY_TAGS)], map(str, range(10))),
+        row(
+            "a million tags: topics, with dates",
+            [get("/topics", "exclude", index=MANY_TAGS)],
+            map(str, range(10)),
+        ),
         row("document page", [get("/document", "id")], map(str, range(timed // 3))),
     ]
     print_table(["", "median ms", "p95 ms", "bare median ms", "ratio of medians", "ratio of means"], rows)
@@ -100,7 +137,7 @@ class _Page(Process):
 
 def main(data: Path) -> None:
     with opensearch(heap="1g", java_options=()) as node:
-        create_tagged(node.cluster, INDEX, abstracts(_papers(data), DOCUMENTS), shards=SHARDS)
+        build(node.cluster, data)
         port = free_port()
         command = [sys.executable, "-m", "swkeys", "serve", "--port", str(port), "--url", node.url]
         with _Page("swkeys serve", command):

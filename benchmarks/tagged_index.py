@@ -1,8 +1,8 @@
 """An index tagged as a user would tag it, for the search benchmarks."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from opensearchpy import OpenSearch
 from opensearchpy.helpers import bulk
 
 from swkeys.cluster.connection import Cluster
@@ -10,16 +10,27 @@ from swkeys.ingest.backfill import Backfill
 from swkeys.ingest.setup import revised, set_up
 
 
-def create_tagged(
-    cluster: Cluster, name: str, documents: Iterable[dict], *, shards: int = 1, analyser: str = "standard"
+def create(
+    cluster: Cluster,
+    name: str,
+    documents: Iterable[dict],
+    shards: int = 1,
+    analyser: str = "standard",
+    **setup: Any,
 ) -> None:
     text = {"type": "text", "analyzer": analyser}
     settings = {"number_of_shards": shards, "number_of_replicas": 0}
-    mappings = {"dynamic": False, "properties": {"title": text, "text": text}}
-    cluster.request("PUT", f"/{name}", {"settings": settings, "mappings": mappings})
-    bulk(
-        OpenSearch(cluster.settings.url), ({"_index": name, "_id": d["id"], "_source": d} for d in documents)
-    )
-    cluster.request("POST", f"/{name}/_refresh")
-    set_up(cluster, revised(name, None, {}, fields=("title", "text")))
+    mappings = {"dynamic": False, "properties": {"title": text, "text": text, "date": {"type": "date"}}}
+    cluster.client.indices.create(index=name, body={"settings": settings, "mappings": mappings})
+    add(cluster, name, documents)
+    set_up(cluster, revised(name, None, {}, fields=("title", "text"), **setup))
+
+
+def add(cluster: Cluster, name: str, documents: Iterable[dict]) -> None:
+    bulk(cluster.client, ({"_index": name, "_id": d["id"], "_source": d} for d in documents))
+    cluster.client.indices.refresh(index=name)
+
+
+def create_tagged(cluster: Cluster, name: str, documents: Iterable[dict], **settings: Any) -> None:
+    create(cluster, name, documents, **settings)
     Backfill(cluster, name, processes=2).run()

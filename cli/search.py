@@ -15,18 +15,25 @@ if TYPE_CHECKING:
 
 def _print_text(results: "Results", first: int) -> None:
     echo(f"{results.total:,} result{'s' * (results.total != 1)}" if results.total else "No matches.")
+    if results.corrected:
+        echo(f"Searched for: {results.corrected}")
+    if results.widened and results.total:
+        echo("Too few documents have all the words, so these have at least one.")
     for rank, hit in enumerate(results.hits, first):
         echo()
         echo(f"{rank:>3}. {hit.title}  (id {hit.id}, score {hit.score:.2f})")
         if hit.snippet:
-            echo(f"     {''.join(span.text for span in hit.snippet).strip()}")
+            echo(f"     {''.join(piece.text for piece in hit.snippet).strip()}")
         if hit.keywords:
             echo(f"     Keywords: {', '.join(tag.text for tag in hit.keywords)}")
     for facet in results.facets:
         if values := [value for item in facet.values for value in (item, *item.children)]:
             echo()
-            counts = ", ".join(f"{item.value} ({item.count:,})" for item in values)
+            counts = ", ".join(f"{item.value or '(empty)'} ({item.count:,})" for item in values)
             echo(f"{'Top keywords' if facet.kind == 'tags' else facet.field}: {counts}")
+    if results.related:
+        echo()
+        echo(f"Related keywords: {', '.join(results.related)}")
 
 
 @click.command()
@@ -35,7 +42,13 @@ def _print_text(results: "Results", first: int) -> None:
 @click.option("--keyword", multiple=True, help="Keep documents with this keyword. Repeatable.")
 @click.option("--match", type=click.Choice(["all", "any"]), default="all", help="Of the keywords.")
 @click.option("--exclude", multiple=True, help="Drop documents with this keyword. Repeatable.")
+@click.option("--topic", multiple=True, metavar="A|B", help="Keep documents with any of these keywords.")
 @click.option("--filter", multiple=True, metavar="FIELD:VALUE", help="On a facet field. Repeatable.")
+@click.option(
+    "--words", type=click.Choice(["auto", "all", "any"]), default="auto", help="Needed of the query."
+)
+@click.option("--correct/--no-correct", default=True, help="Correct words that no document has.")
+@click.option("--sort", default="", metavar="FIELD:asc|desc", help="By a date or number, not best first.")
 @click.option("--boost/--no-boost", default=True, help="Let keywords improve the order.")
 @click.option("--size", default=10, help="Hits on a page.")
 @click.option("--page", default=1, help="Which page.")

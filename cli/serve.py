@@ -1,6 +1,7 @@
 """`swkeys serve`: the search page and its JSON API."""
 
 import socket
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -39,17 +40,23 @@ def command(
 
     import uvicorn
 
+    from swkeys.cluster.connection import Unavailable
     from swkeys.keywords.warmup import warm_up
     from swkeys.search.app import create_app
     from swkeys.search.searcher import Searcher
 
+    searcher = Searcher(cluster, indices)
+    # A mistyped name is refused now. A cluster that is down may come back, and the page says so meanwhile.
+    with suppress(Unavailable):
+        for index in indices:
+            searcher.indices.get(index)
     with _listen(host, port) as listener:
         # Else a reply's headers and body, sent apart, wait 40 ms for the browser's acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address, port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
         name = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-        app = create_app(Searcher(cluster, indices), (name, *allow_host))
+        app = create_app(searcher, (name, *allow_host))
         warm_up()
         if not bound.is_loopback:
             echo("Anyone who can reach this port can read the indices: the page has no sign-in.", err=True)

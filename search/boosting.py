@@ -6,26 +6,28 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from swkeys.cluster.tags import read_tags, weight_query
-from swkeys.search.indices import SearchIndex
-from swkeys.search.matching import Json, in_text
-from swkeys.search.text.words import UNSPACED, telling_words
+from swkeys.search.indices import Json, SearchIndex
+from swkeys.search.matching import in_text
+from swkeys.search.text.words import telling_words
 
-_MOST_QUERY_TAGS = 60
+_MOST_QUERY_TAGS = 20
 _FEWEST_WORDS, _WORDS_ADDED_PER_WORD = 8, 3
-_USUAL_SCORE_OF_A_WORD = 2.0
 # Clusters take 1,024 clauses, and each word makes one for every field.
 _MOST_EXPANSION_CLAUSES = 256
 
 
 @dataclass(frozen=True, kw_only=True)
 class Boosting:
-    """The strength of each part; 0 turns it off. `benchmarks.relevance` compares them."""
+    """How much keywords count in the order of results. A strength of 0 turns its part off.
 
-    query_tags: float = 0.25
+    Strengths are in points of BM25 for each word of the query, so they suit short and long queries alike.
+    """
+
+    query_tags: float = 0.5
     """For documents tagged with a word or phrase of the query."""
-    top_words: float = 1.4
+    top_words: float = 0.8
     """For documents whose text has the words of the top hits' tags."""
-    hits: int = 8
+    hits: int = 5
     """How many top hits lend their tags."""
     words: int = 32
     """The most words that they add. A short query gets fewer, which is both better and quicker."""
@@ -36,45 +38,35 @@ class Boosting:
 DEFAULT_BOOSTING = Boosting()
 
 
-def tag_clause(index: SearchIndex, tag: str, boost: float) -> Json:
-    """Scores `boost` times the document's weight for the tag."""
-    return weight_query(index.setup, tag, boost)
-
-
-def boost_clauses(index: SearchIndex, query: str, top_hits: Sequence[Json], boosting: Boosting) -> list[Json]:
-    """Optional clauses, scaled so that they count the same for long and short queries."""
-    length = max(1, len(telling_words(query)))
-    best_score = (top_hits[0]["_score"] if top_hits else 0) or _USUAL_SCORE_OF_A_WORD * length
-    of_words = _votes(index, top_hits, best_score)
-
-    boosts: dict[str, float] = defaultdict(float)
+def boost_clauses(index: SearchIndex, text: str, top_hits: Sequence[Json], boosting: Boosting) -> list[Json]:
+    """Optional clauses for a search for `text`, whose best hits without them are `top_hits`."""
+    length = max(1, len(telling_words(text)))
+    clauses = []
     if boosting.query_tags:
-        for tag in index.extractor.query_terms(query)[:_MOST_QUERY_TAGS]:
-            boosts[tag] += boosting.query_tags * min(1, len(telling_words(tag)) / length)
-    words = min(boosting.words, max(_FEWEST_WORDS, _WORDS_ADDED_PER_WORD * length))
-    clauses = [tag_clause(index, tag, boost * best_score) for tag, boost in boosts.items() if boost]
-
+        for tag in index.extractor.query_terms(text)[:_MOST_QUERY_TAGS]:
+            if covered := min(length, len(telling_words(tag))):
+                clauses.append(weight_query(index.setup, tag, boosting.query_tags * covered))
     if boosting.top_words:
-        most = min(words, _MOST_EXPANSION_CLAUSES // max(1, len(index.setup.fields)))
-        for word, share in _shares(of_words, most):
-            kind = "phrase" if UNSPACED.match(word) else "most_fields"
-            clauses.append(in_text(index, word, kind, boost=round(boosting.top_words * length * share, 4)))
+        wanted = max(_FEWEST_WORDS, _WORDS_ADDED_PER_WORD * length)
+        most = min(wanted, boosting.words, _MOST_EXPANSION_CLAUSES // len(index.setup.fields))
+        for word, share in _shares(_votes(index, top_hits[: boosting.hits]), most):
+            clauses.append(in_text(index, word, boost=round(boosting.top_words * length * share, 4)))
     return clauses
 
 
-def _votes(index: SearchIndex, top_hits: Sequence[Json], best_score: float) -> dict[str, float]:
+def _votes(index: SearchIndex, top_hits: Sequence[Json]) -> dict[str, float]:
     """How strongly the top hits speak for each word of their tags."""
-    of_words: dict[str, float] = defaultdict(float)
+    votes: dict[str, float] = defaultdict(float)
     for rank, hit in enumerate(top_hits, 1):
-        trust = (hit["_score"] / best_score) ** 2 / rank**0.5
+        closeness = hit["_score"] / top_hits[0]["_score"] if top_hits[0].get("_score") else 1
         # Square roots, so that a word of several hits beats the favourite of one.
         in_hit: dict[str, float] = defaultdict(float)
         for tag, weight in read_tags(hit.get("_source", {}), index.setup):
             for word in telling_words(tag):
                 in_hit[word] += weight**0.5
         for word, weight in in_hit.items():
-            of_words[word] += trust * weight**0.5
-    return of_words
+            votes[word] += closeness**2 * (weight / rank) ** 0.5
+    return votes
 
 
 def _shares(votes: Mapping[str, float], most: int) -> list[tuple[str, float]]:

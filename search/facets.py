@@ -1,38 +1,40 @@
-"""The aggregations behind the facets, and the reading of their replies."""
+"""The facets of a search: what to ask the cluster, and how to get true counts from its replies."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
-from unicodedata import normalize
 
 from swkeys.cluster.reading.queries import all_of
-from swkeys.search.indices import SearchIndex
-from swkeys.search.matching import Json, alternatives, chosen_values, matching_query
-from swkeys.search.request import SearchRequest
+from swkeys.search.aggregations import (
+    among,
+    buckets_in,
+    by_period,
+    commonest,
+    counting,
+    counts_in,
+    innermost,
+    of_documents,
+)
+from swkeys.search.indices import Json, ValueField
 from swkeys.search.results import Facet, FacetValue
-from swkeys.search.text.words import UNSPACED
+from swkeys.search.selection import Selection
+from swkeys.search.text.forms import beginning_with
 
-# Judging a keyword costs a look-up in every segment, so only this many of the commonest are judged.
-_CANDIDATES = 300
-_BEFORE_A_WORD = "(.*[ /.\\-\u3041-\u9fff])?"
+Ask = Callable[[Json], Any]
+Rank = Callable[[Mapping[str, int]], list[str]]
+"""From keywords' counts in the results to the distinctive ones among them, best first."""
 
-
-def beginning_with(fragment: str) -> str:
-    """A Lucene pattern for values with a word that begins so, in any case. Japanese matches anywhere."""
-
-    def either_case(character: str) -> str:
-        forms = sorted({form for form in (character, character.lower(), character.upper()) if len(form) == 1})
-        return f"[{''.join(forms)}]" if character.isalnum() else f"\\{character}"
-
-    fragment = " ".join(normalize("NFKC", fragment).split())
-    before = ".*" if UNSPACED.match(fragment) else _BEFORE_A_WORD
-    return f"{before}{''.join(map(either_case, fragment))}.*"
+_CANDIDATES = 100
+_DEEPEST_LIST = 2000
+_RELATED = 6
 
 
 @dataclass(frozen=True)
 class _Plan:
     name: str
-    path: str
+    key: str
+    """Names the aggregation: a field's name may hold characters that an aggregation's may not."""
+    field: ValueField
     kind: Literal["tags", "keyword", "date"]
     chosen: Sequence[str]
     others: list[Json]
@@ -40,136 +42,163 @@ class _Plan:
 
 
 class Facets:
-    """The facets of one request."""
+    """The facets of one request. The keywords' comes first."""
 
-    def __init__(self, index: SearchIndex, request: SearchRequest) -> None:
-        self._index, self._request = index, request
-        self._candidates: list[str] = []
-        filters, chosen = alternatives(index, request), chosen_values(index, request)
+    def __init__(self, selection: Selection, keywords_only: bool = False) -> None:
+        self._selection, self._request = selection, selection.request
+        index, request = selection.index, selection.request
 
-        def plan(name: str, path: str, kind: Any, values: Sequence[str]) -> _Plan:
-            return _Plan(name, path, kind, values, [query for of, query in filters.items() if of != name])
+        def plan(name: str, key: str, field: ValueField, kind: Any, chosen: Sequence[str]) -> _Plan:
+            others = [query for of, query in selection.alternatives.items() if of != name]
+            return _Plan(name, key, field, kind, chosen, others)
 
-        terms = index.setup.terms_field
-        self._plans = [plan(terms, terms, "tags", request.keyword)] + [
-            plan(name, path, "date" if is_date else "keyword", chosen.get(name, ()))
-            for name, (path, is_date) in index.facet_fields.items()
-        ]
+        self._tags = plan(index.tags.path, "keywords", index.tags, "tags", request.keyword)
+        self._plans = [self._tags]
+        for number, (name, field) in enumerate({} if keywords_only else index.facet_fields.items(), 1):
+            kind = "date" if field.is_date else "keyword"
+            self._plans.append(
+                plan(name, f"facet_{number}", field, kind, selection.chosen_values.get(name, ()))
+            )
+        # Nothing sets the whole index apart from itself.
+        self._is_distinctive = request.order == "distinctive" and selection.is_narrowed
+        self._relates = bool(request.keyword) and not request.within.strip() and not keywords_only
 
-    def shortlist(self, search: Callable[[Json], Any]) -> None:
-        """Optional: makes distinctive keywords many times quicker, by asking for the commonest first."""
-        if self._is_distinctive(tags := self._plans[0]):
-            query = all_of(matching_query(self._index, self._request), *tags.others)
-            commonest = {"terms": self._terms(tags, _CANDIDATES) | {"shard_size": 2 * _CANDIDATES}}
-            reply = search({"size": 0, "query": query, "aggs": {"values": commonest}})
-            self._candidates = list(_counts(_buckets(reply.get("aggregations", {}))))
-
-    def aggregations(self) -> Json:
-        named = {}
-        for position, plan in enumerate(self._plans):
-            named[_name(position)] = _filtered(plan, self._listing(plan))
-            if plan.chosen and plan.kind != "date":
-                named[f"{_name(position)}_chosen"] = _filtered(plan, _counting(plan.path, plan.chosen))
+    def plain_aggregations(self) -> Json:
+        """For a caller who reads the cluster's reply as it is."""
+        named = self._aggregations(lambda plan: self._commonest(plan, self._wanted(plan), self._depth(plan)))
+        if self._is_distinctive:
+            tags = self._tags
+            settings = {"field": tags.field.path, "size": self._wanted(tags), "min_doc_count": 1}
+            significant = {"significant_terms": settings | self._within(tags)}
+            named[tags.key] = among(list(self._selection.alternatives.values()), significant)
         return named
 
-    def read(self, replies: Mapping[str, Any], search: Callable[[Json], Any]) -> list[Facet]:
-        """`search` is asked again for any count that some shard may have left out."""
-        facets = []
-        for position, plan in enumerate(self._plans):
-            listed = _buckets(replies.get(_name(position), {}))
-            if plan.kind == "date":
-                facets.append(self._periods(plan, listed))
-                continue
-            listed = [bucket for bucket in listed if _value(bucket) not in plan.chosen]
-            shown = listed[: self._request.values]
-            counts = _counts(shown)
-            # The distinctive ones never state their error.
-            if doubtful := [_value(b) for b in shown if b.get("doc_count_error_upper_bound", 1)]:
-                counts |= self._recount(plan, doubtful, search)
-            if not self._is_distinctive(plan):
-                counts = dict(sorted(counts.items(), key=lambda item: -item[1]))
-            of_chosen = _counts(_buckets(replies.get(f"{_name(position)}_chosen", {})))
-            values = [FacetValue(value, of_chosen.get(value, 0), True) for value in plan.chosen]
-            values += [FacetValue(value, count) for value, count in counts.items()]
-            facets.append(Facet(plan.name, plan.kind, values, len(listed) > len(shown)))
-        return facets
+    def aggregations(self) -> Json:
+        """For `read`."""
+        named = self._aggregations(lambda plan: self._commonest(plan, self._depth(plan), self._depth(plan)))
+        if self._is_distinctive or self._relates:
+            size = _CANDIDATES + 2 * self._wanted(self._tags) * self._is_distinctive
+            candidates = commonest(self._tags.field, size, **self._within(self._tags))
+            named["candidates"] = among(list(self._selection.alternatives.values()), candidates)
+        return named
 
-    def _is_distinctive(self, plan: _Plan) -> bool:
-        """Nothing sets the whole index apart from itself."""
-        request = self._request
-        by_keyword = request.keyword and request.match == "all"
-        narrowed = request.q.strip() or request.filter or request.exclude or by_keyword
-        return plan.kind == "tags" and request.order == "distinctive" and bool(narrowed)
-
-    def _listing(self, plan: _Plan) -> Json:
-        if plan.kind == "date":
-            months = {"aggs": {"months": _histogram(plan.path, "month", "uuuu-MM")}} if plan.chosen else {}
-            return _histogram(plan.path, "year", "uuuu") | months
-        # One more than is shown tells whether there are more.
-        terms = self._terms(plan, self._request.values + len(plan.chosen) + 1)
-        if not self._is_distinctive(plan):
-            return {"terms": terms | {"show_term_doc_count_error": True}}
-        if self._candidates:
-            terms |= {"include": self._candidates, "shard_size": _CANDIDATES}
-        return {"significant_terms": terms | {"min_doc_count": 1}}
-
-    def _terms(self, plan: _Plan, size: int) -> Json:
-        terms: Json = {"field": plan.path, "size": size, "shard_size": 25 + 4 * size}
-        if plan.kind == "tags" and self._request.within.strip():
-            terms["include"] = beginning_with(self._request.within)
-        return terms
-
-    def _recount(self, plan: _Plan, values: list[str], search: Callable[[Json], Any]) -> dict[str, int]:
-        query = all_of(
-            {"terms": {plan.path: values}}, matching_query(self._index, self._request), *plan.others
+    def read(self, replies: Mapping[str, Any], ask: Ask, rank: Rank) -> tuple[list[Facet], list[str]]:
+        """The facets, and the keywords related to the chosen ones. `ask` settles doubtful counts."""
+        candidates = replies.get("candidates", {})
+        found = counts_in(self._tags.field, candidates)
+        distinctive = (
+            rank({tag: n for tag, n in found.items() if tag not in self._tags.chosen}) if found else []
         )
-        reply = search({"size": 0, "query": query, "aggs": {"values": _counting(plan.path, values)}})
-        return _counts(_buckets(reply["aggregations"]))
+        facets = []
+        for plan in self._plans:
+            reply = replies.get(plan.key, {})
+            if plan.kind == "date":
+                facets.append(self._periods(plan, reply))
+                continue
+            if plan is self._tags and self._is_distinctive and distinctive:
+                counts = self._distinctive_counts(distinctive, candidates, ask)
+            else:
+                counts = self._true_commonest(plan, reply, ask)
+            of_chosen = counts_in(plan.field, replies.get(f"{plan.key}_chosen", {}))
+            values = [FacetValue(value, of_chosen.get(value, 0), True) for value in plan.chosen]
+            values += [FacetValue(*item) for item in counts.items()][: self._request.values]
+            facets.append(Facet(plan.name, plan.kind, values, len(counts) > self._request.values))
+        related = [tag for tag in distinctive if found[tag] > 1][:_RELATED] if self._relates else []
+        return facets, related
 
-    def _periods(self, plan: _Plan, buckets: list[Json]) -> Facet:
+    def _aggregations(self, listing: Callable[[_Plan], Json]) -> Json:
+        named = {}
+        for plan in self._plans:
+            named[plan.key] = among(plan.others, self._years(plan) if plan.kind == "date" else listing(plan))
+            if plan.chosen and plan.kind != "date":
+                named[f"{plan.key}_chosen"] = among(plan.others, counting(plan.field, plan.chosen))
+        return named
+
+    def _wanted(self, plan: _Plan) -> int:
+        """One more than is shown tells whether there are more."""
+        return self._request.values + len(plan.chosen) + 1
+
+    def _depth(self, plan: _Plan) -> int:
+        return 25 + 4 * self._wanted(plan)
+
+    def _within(self, plan: _Plan) -> Json:
+        within = self._request.within.strip()
+        return {"include": beginning_with(within)} if within and plan.kind == "tags" else {}
+
+    def _commonest(self, plan: _Plan, size: int, depth: int) -> Json:
+        return commonest(plan.field, size, shard_size=depth, **self._within(plan))
+
+    def _true_commonest(self, plan: _Plan, reply: Mapping[str, Any], ask: Ask) -> dict[str, int]:
+        """Exact counts, highest first. A value may lead overall and yet be low on every shard's list."""
+        shown = self._request.values
+        counts = _unchosen(plan, reply)
+        lowest = sorted(counts.values())[-shown] if len(counts) >= shown else 0
+        if _most_of_an_unlisted_value(reply) > lowest:
+            reply = self._ask_again(plan, self._commonest(plan, self._depth(plan), _DEEPEST_LIST), ask)
+            counts = _unchosen(plan, reply)
+            lowest = sorted(counts.values())[-shown] if len(counts) >= shown else 0
+        errors = {value: _error(bucket) for value, bucket in buckets_in(plan.field, reply).items()}
+        if doubtful := [value for value, n in counts.items() if errors[value] and n + errors[value] > lowest]:
+            counts |= self._recount(plan, doubtful, ask)
+        return dict(sorted(counts.items(), key=lambda item: -item[1])[: shown + 1])
+
+    def _distinctive_counts(
+        self, ranked: list[str], candidates: Mapping[str, Any], ask: Ask
+    ) -> dict[str, int]:
+        plan, buckets = self._tags, buckets_in(self._tags.field, candidates)
+        counts = {tag: buckets[tag]["doc_count"] for tag in ranked[: self._request.values + 1]}
+        # Under "match any", the facet counts beyond the results that the candidates came from.
+        is_wider = plan.name in self._selection.alternatives
+        doubtful = [tag for tag in counts if is_wider or _error(buckets[tag])]
+        return counts | self._recount(plan, doubtful, ask) if doubtful else counts
+
+    def _recount(self, plan: _Plan, values: list[str], ask: Ask) -> dict[str, int]:
+        holders = [] if plan.field.nested else [{"terms": {plan.field.path: values}}]
+        return counts_in(plan.field, self._ask_again(plan, counting(plan.field, values), ask, *holders))
+
+    def _ask_again(self, plan: _Plan, aggregation: Json, ask: Ask, *further: Json) -> Any:
+        query = all_of(*further, self._selection.query, *plan.others)
+        body = {"size": 0, "track_total_hits": False, "query": query, "aggs": {"values": aggregation}}
+        return ask(body)["aggregations"]
+
+    def _years(self, plan: _Plan) -> Json:
+        years = by_period(plan.field, "year", "uuuu")
+        if plan.chosen:
+            years["aggs"] = {"months": by_period(plan.field, "month", "uuuu-MM")}
+        return of_documents(plan.field, years)
+
+    def _periods(self, plan: _Plan, reply: Mapping[str, Any]) -> Facet:
         def listed(counts: dict[str, int], chosen: set[str]) -> list[tuple[str, int]]:
             return sorted((dict.fromkeys(chosen, 0) | counts).items(), reverse=True)
 
+        buckets = buckets_in(plan.field, reply)
         chosen_years = {period[:4] for period in plan.chosen}
-        months = {_value(year): _counts(year["months"]["buckets"]) for year in buckets if "months" in year}
-        years = listed(_counts(buckets), chosen_years)
+        years = listed(counts_in(plan.field, reply), chosen_years)
         values = []
         for rank, (year, count) in enumerate(years):
             if year in chosen_years:
                 chosen = {period for period in plan.chosen if period.startswith(f"{year}-")}
-                children = [FacetValue(m, n, m in chosen) for m, n in listed(months.get(year, {}), chosen)]
+                months = counts_in(plan.field, buckets.get(year, {}).get("months", {}))
+                children = [FacetValue(month, n, month in chosen) for month, n in listed(months, chosen)]
                 values.append(FacetValue(year, count, year in plan.chosen, children))
             elif rank < self._request.values:
                 values.append(FacetValue(year, count))
         return Facet(plan.name, plan.kind, values, len(values) < len(years))
 
 
-def _name(position: int) -> str:
-    """Not the field's own name, which may hold characters that an aggregation's name may not."""
-    return f"facet_{position}" if position else "keywords"
+def _unchosen(plan: _Plan, reply: Mapping[str, Any]) -> dict[str, int]:
+    return {value: n for value, n in counts_in(plan.field, reply).items() if value not in plan.chosen}
 
 
-def _filtered(plan: _Plan, aggregation: Json) -> Json:
-    return {"filter": all_of(*plan.others), "aggs": {"values": aggregation}} if plan.others else aggregation
+def _error(bucket: Mapping[str, Any]) -> int:
+    """How many documents the shards that did not report this value may have with it."""
+    return int(bucket.get("doc_count_error_upper_bound", 0))
 
 
-def _counting(path: str, values: Sequence[str]) -> Json:
-    """Exact, as every shard reports every one of the values."""
-    return {"terms": {"field": path, "include": list(values), "size": len(values)}}
-
-
-def _histogram(path: str, interval: str, form: str) -> Json:
-    settings = {"field": path, "calendar_interval": interval, "format": form, "min_doc_count": 1}
-    return {"date_histogram": settings}
-
-
-def _buckets(reply: Mapping[str, Any]) -> list[Json]:
-    return _buckets(reply["values"]) if "values" in reply else list(reply.get("buckets", ()))
-
-
-def _value(bucket: Json) -> str:
-    return str(bucket.get("key_as_string", bucket["key"]))
-
-
-def _counts(buckets: list[Json]) -> dict[str, int]:
-    return {_value(bucket): bucket["doc_count"] for bucket in buckets}
+def _most_of_an_unlisted_value(reply: Mapping[str, Any]) -> int:
+    listing = innermost(reply)
+    if not _error(listing):
+        return 0
+    # One that no shard reported has at most the whole error. One that some did has at most the rest of it.
+    last = listing["buckets"][-1]["doc_count"] if listing["buckets"] else 0
+    return _error(listing) + max(0, last - 1)

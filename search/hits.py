@@ -1,14 +1,17 @@
 """From a hit of the cluster to what may be shown of it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of, read_tags, texts_at
 from swkeys.keywords.types import Document
+from swkeys.search.indices import SearchIndex
 from swkeys.search.results import Hit, Tag
+from swkeys.search.text.forms import folded, usual_width
 from swkeys.search.text.highlight import Highlighter
+from swkeys.search.text.words import SPACED_WORD
 
 _LONGEST_TITLE, _TITLE_FROM_TEXT, _LONGEST_VALUE, _MOST_VALUES = 300, 80, 2000, 50
 
@@ -17,8 +20,8 @@ def text_of(hit: Mapping[str, Any], setup: Setup) -> Document:
     return Document(*map(_encodable, document_of(hit.get("_source", {}), setup)))
 
 
-def shown_hit(hit: Mapping[str, Any], setup: Setup, highlighter: Highlighter) -> Hit:
-    source = hit.get("_source", {})
+def shown_hit(hit: Mapping[str, Any], index: SearchIndex, highlighter: Highlighter) -> Hit:
+    setup, source = index.setup, hit.get("_source", {})
     text, title = text_of(hit, setup)
     first_line = text[:1000].strip().partition("\n")[0]
     title = _clipped(title, _LONGEST_TITLE) or _clipped(first_line, _TITLE_FROM_TEXT) or hit["_id"]
@@ -28,6 +31,9 @@ def shown_hit(hit: Mapping[str, Any], setup: Setup, highlighter: Highlighter) ->
         for path in setup.display
         if (values := list(texts_at(as_text, path)))
     }
+    for name, path in index.shown_dates.items():
+        if dates := hit.get("fields", {}).get(path):
+            fields[name] = [_short_date(date) for date in dates[:_MOST_VALUES]]
     return Hit(
         id=hit["_id"],
         index=hit["_index"],
@@ -36,7 +42,23 @@ def shown_hit(hit: Mapping[str, Any], setup: Setup, highlighter: Highlighter) ->
         keywords=[Tag(*keyword) for keyword in read_tags(source, setup)],
         snippet=highlighter.snippet(text),
         fields=fields,
+        marked_title=highlighter.fragments(title),
+        routing=hit.get("_routing"),
     )
+
+
+def written_forms(words: Sequence[str], hits: Sequence[Hit]) -> dict[str, str]:
+    """For each of the words that the hits have only with other accents, the way that they write it."""
+    pieces = (piece for hit in hits for piece in (*hit.marked_title, *hit.snippet) if piece.match)
+    marked = {word.lower(): word for piece in pieces for word in SPACED_WORD.findall(piece.text)}
+    by_letters = {folded(word): word for word in marked.values()}
+    unseen = (word for word in words if word.lower() not in marked and folded(word) in by_letters)
+    forms = {word: usual_width(by_letters[folded(word)]) for word in unseen}
+    return {word: form for word, form in forms.items() if form.lower() != word.lower()}
+
+
+def _short_date(date: str) -> str:
+    return date.replace(".000Z", "Z").removesuffix("T00:00:00Z")
 
 
 def _scalars_as_text(value: Any) -> Any:

@@ -1,30 +1,58 @@
 """The indices that may be searched, and how their fields are mapped."""
 
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
+from zlib import crc32
 
 import msgspec
 
-from swkeys.cluster.connection import Cluster, path_of
-from swkeys.cluster.setups import Setup, list_setups, load_setup
+from swkeys.cluster.collection import Collection
+from swkeys.cluster.connection import Cluster, ClusterError, path_of
+from swkeys.cluster.reading.queries import search
+from swkeys.cluster.setups import Setup, find_setup, list_setups
+from swkeys.cluster.tags import document_of
 from swkeys.keywords.options import Options
-from swkeys.search.errors import Missing
+from swkeys.keywords.types import TextError
+from swkeys.search.errors import Missing, in_plain_words
+from swkeys.search.recent import Recent
 
 if TYPE_CHECKING:
     from swkeys.keywords.extractor import Extractor
 
-T = TypeVar("T")
+Json = dict[str, Any]
 _TEXT_TYPES = {"text", "match_only_text", "search_as_you_type"}
-_SECONDS_REMEMBERED = 5
 _DATE_TYPES = {"date", "date_nanos"}
+_NUMBER_TYPES = {
+    "long",
+    "integer",
+    "short",
+    "byte",
+    "unsigned_long",
+    "double",
+    "float",
+    "half_float",
+    "scaled_float",
+}
+_SECONDS_REMEMBERED, _SECONDS_FOR_LANGUAGES = 5, 300
+_SAMPLED_FOR_LANGUAGES = 20
+_LONGEST_TAG = 200
 
 
-class FacetField(NamedTuple):
+class ValueField(NamedTuple):
+    """A field whose values the cluster can count and sort by."""
+
     path: str
-    is_date: bool = False
+    type: str
+    nested: str = ""
+    """The path of the nested object that holds it."""
+
+    @property
+    def is_date(self) -> bool:
+        return self.type in _DATE_TYPES
 
 
 @dataclass(frozen=True)
@@ -34,22 +62,48 @@ class SearchIndex:
     setup: Setup
     text_fields: Mapping[str, Sequence[str]]
     """The fields to match, under the path of the nested object that holds them, or else under ""."""
-    facet_fields: Mapping[str, FacetField] = field(default_factory=dict)
-
-    @cached_property
-    def options(self) -> Options:
-        """Read once: a block list can have thousands of entries."""
-        return self.setup.options
+    value_fields: Mapping[str, ValueField] = field(default_factory=dict)
+    """Those of the setup's facets and displayed fields that can be counted."""
+    languages: tuple[str, ...] = ("en",)
+    has_positions: bool = False
+    """Whether every text field knows where its words stand."""
+    collection: Collection | None = None
+    """The stored profile and the word counts, if there is a cluster to ask."""
 
     @cached_property
     def extractor(self) -> "Extractor":
-        return _extractor(self.options)
+        return self.collection.extractor() if self.collection else _extractor(self.setup.options)
+
+    def spell(self, tag: str) -> str:
+        return self.extractor.spell(tag) if len(tag) <= _LONGEST_TAG else tag
+
+    @cached_property
+    def facet_fields(self) -> dict[str, ValueField]:
+        return {name: self.value_fields[name] for name in self.setup.facets if name in self.value_fields}
+
+    @cached_property
+    def sort_fields(self) -> dict[str, ValueField]:
+        sortable = _DATE_TYPES | _NUMBER_TYPES
+        return {name: f for name, f in self.value_fields.items() if f.type in sortable and not f.nested}
 
     @property
-    def shown_fields(self) -> list[str]:
-        """No other part of a document is ever fetched."""
-        setup = self.setup
-        return [*setup.fields, *setup.display, *setup.tag_fields]
+    def tags(self) -> ValueField:
+        return ValueField(self.setup.terms_field, "keyword")
+
+    @property
+    def shown_dates(self) -> dict[str, str]:
+        return {
+            name: f.path for name, f in self.sort_fields.items() if f.is_date and name in self.setup.display
+        }
+
+    @property
+    def fetching(self) -> Json:
+        """The part of a search's body that fetches what may be shown. No other field ever leaves."""
+        body: Json = {"_source": [*self.setup.fields, *self.setup.display, *self.setup.tag_fields]}
+        # As the cluster read them: the source may hold a date in any format and zone.
+        if dates := [{"field": path, "format": "strict_date_time"} for path in self.shown_dates.values()]:
+            body["docvalue_fields"] = dates
+        return body
 
 
 @lru_cache(maxsize=64)
@@ -60,20 +114,14 @@ def _extractor(options: Options) -> "Extractor":
     return Extractor(options)
 
 
-class Recent:
-    """Remembers each answer for some seconds."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._answers: dict[object, tuple[float, Any]] = {}
-
-    def get(self, key: object, ask: Callable[[], T]) -> T:
-        answer: T
-        expiry, answer = self._answers.get(key, (0.0, None))
-        if time.monotonic() >= expiry:
-            answer = ask()
-            self._answers[key] = time.monotonic() + self._seconds, answer
-        return answer
+def ask(cluster: Cluster, name: str, body: Json, **params: Any) -> Any:
+    """One search, answered by every shard or not at all."""
+    # The same copies of the shards answer a query each time, so ties fall the same way on every page.
+    preference = crc32(msgspec.json.encode(body.get("query")))
+    try:
+        return search(cluster, name, body, preference=preference, **params)
+    except ClusterError as error:
+        raise in_plain_words(error, name) from None
 
 
 class ServedIndices:
@@ -81,21 +129,26 @@ class ServedIndices:
 
     def __init__(self, cluster: Cluster, names: Sequence[str] = ()) -> None:
         self._cluster, self._names = cluster, names
-        self._recent = Recent(_SECONDS_REMEMBERED)
+        self._recent, self._languages = Recent(_SECONDS_REMEMBERED), Recent(_SECONDS_FOR_LANGUAGES)
+        self._collections: dict[str, Collection] = {}
 
     def names(self) -> list[str]:
         return list(self._setups())
 
     def get(self, name: str = "") -> SearchIndex:
+        """The index of that name, or else the first. Raises `Missing` if it is not served."""
         setups = self._setups()
         if not setups or (name and name not in setups):
             self._recent = Recent(_SECONDS_REMEMBERED)  # It may have been set up a moment ago.
             setups = self._setups()
+        name = name or next(iter([*setups, *self._names]), "")
+        if setup := setups.get(name):
+            return self._recent.get(("index", name), lambda: self._describe(setup))
+        if name in self._names:
+            raise Missing(f"{name} is not set up, or is gone. Check the name, or run: swkeys setup {name}")
         if not setups:
             raise Missing("No index is set up yet. Run: swkeys setup INDEX --field title --field text")
-        if (setup := setups.get(name or next(iter(setups)))) is None:
-            raise Missing(f"{name[:100]} is not set up for search. Choose one of: {', '.join(setups)}.")
-        return self._recent.get(("index", setup.name), lambda: self._describe(setup))
+        raise Missing(f"{name[:100]} is not set up for search. Choose one of: {', '.join(setups)}.")
 
     def _setups(self) -> dict[str, Setup]:
         return self._recent.get("setups", self._load)
@@ -103,30 +156,89 @@ class ServedIndices:
     def _load(self) -> dict[str, Setup]:
         if not self._names:
             return {setup.name: setup for setup in list_setups(self._cluster)}
-        return {
-            name: msgspec.structs.replace(load_setup(self._cluster, name), name=name) for name in self._names
-        }
+        found = {name: find_setup(self._cluster, name) for name in self._names}
+        return {name: msgspec.structs.replace(setup, name=name) for name, setup in found.items() if setup}
 
     def _describe(self, setup: Setup) -> SearchIndex:
-        paths = [form for path in (*setup.fields, *setup.facets) for form in (path, f"{path}.*")]
-        reply = self._cluster.request("GET", path_of(setup.name, "_field_caps"), params={"fields": paths})
-        mapped: dict[str, dict[str, Any]] = reply["fields"]
-
-        def forms(path: str) -> list[str]:
-            """The field, then its multi-fields."""
-            if mapped.get(path, {}).keys() & {"object", "nested"}:
-                return []
-            return sorted(name for name in mapped if name == path or name.startswith(f"{path}."))
-
+        valued = (*setup.facets, *setup.display)
+        paths = [form for path in (*setup.fields, *valued) for form in (path, f"{path}.*")]
+        try:
+            reply = self._cluster.request("GET", path_of(setup.name, "_field_caps"), params={"fields": paths})
+        except ClusterError as error:
+            raise in_plain_words(error, setup.name) from None
+        mapped = _MappedFields(reply["fields"])
         text_fields: dict[str, list[str]] = {}
         for path in setup.fields:
-            parents = [name for name in mapped if path.startswith(f"{name}.") and "nested" in mapped[name]]
-            analysed = next((name for name in forms(path) if mapped[name].keys() & _TEXT_TYPES), path)
-            text_fields.setdefault(max(parents, key=len, default=""), []).append(analysed)
-        facet_fields = {}
-        for path in setup.facets:
-            for name in forms(path):
-                if all(kind["aggregatable"] for kind in mapped[name].values()):
-                    facet_fields[path] = FacetField(name, mapped[name].keys() <= _DATE_TYPES)
-                    break
-        return SearchIndex(setup, text_fields, facet_fields)
+            text_fields.setdefault(mapped.nested_parent(path), []).append(mapped.analysed(path))
+        return SearchIndex(
+            setup,
+            text_fields,
+            {path: found for path in valued if (found := mapped.countable(path))},
+            self._languages_of(setup),
+            all(mapped.types(mapped.analysed(path)) <= {"text"} for path in setup.fields),
+            self._collection_of(setup),
+        )
+
+    def _collection_of(self, setup: Setup) -> Collection:
+        """Kept until the setup changes, as it keeps the word counts that it has asked for."""
+        kept = self._collections.get(setup.name)
+        if kept is None or kept.setup.digest() != setup.digest():
+            kept = self._collections[setup.name] = Collection(self._cluster, setup)
+        return kept
+
+    def _languages_of(self, setup: Setup) -> tuple[str, ...]:
+        if (language := setup.options.language) != "auto":
+            return (language,)
+        found = self._languages.get_many([setup.name], lambda _: self._sampled_languages(setup))
+        return found.get(setup.name, ("en",))
+
+    def _sampled_languages(self, setup: Setup) -> dict[str, tuple[str, ...]]:
+        """A query is too short to show its language, so its words are inflected as the index's are."""
+        from swkeys.keywords.languages.detection import detect_language  # it loads numba
+
+        query = {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}}
+        body = {
+            "query": query,
+            "size": _SAMPLED_FOR_LANGUAGES,
+            "_source": setup.fields,
+            "terminate_after": 5000,
+        }
+        seen: Counter[str] = Counter()
+        for hit in ask(self._cluster, setup.name, body)["hits"]["hits"]:
+            with suppress(TextError):
+                seen[detect_language(" ".join(document_of(hit.get("_source", {}), setup))[:2000])] += 1
+        common = tuple(language for language, count in seen.most_common() if count > seen.total() / 10)
+        return {setup.name: common} if common else {}
+
+
+class _MappedFields:
+    """A reply of the field capabilities API."""
+
+    def __init__(self, fields: Mapping[str, Mapping[str, Json]]) -> None:
+        self._fields = fields
+
+    def types(self, name: str) -> set[str]:
+        return set(self._fields.get(name, ()))
+
+    def nested_parent(self, path: str) -> str:
+        parents = [
+            name for name in self._fields if path.startswith(f"{name}.") and "nested" in self.types(name)
+        ]
+        return max(parents, key=len, default="")
+
+    def analysed(self, path: str) -> str:
+        return next((name for name in self._forms(path) if self.types(name) & _TEXT_TYPES), path)
+
+    def countable(self, path: str) -> ValueField | None:
+        for name in self._forms(path):
+            if all(kind["aggregatable"] for kind in self._fields[name].values()):
+                types = self.types(name)
+                agree = len(types) == 1 or types <= _DATE_TYPES or types <= _NUMBER_TYPES
+                return ValueField(name, min(types) if agree else "keyword", self.nested_parent(path))
+        return None
+
+    def _forms(self, path: str) -> list[str]:
+        """The field, then its multi-fields."""
+        if self.types(path) & {"object", "nested"}:
+            return []
+        return sorted(name for name in self._fields if name == path or name.startswith(f"{path}."))

@@ -1,87 +1,168 @@
-"""Which documents a request finds: its words, and its filters."""
+"""The query that finds a text's words, on an index whose analyser may know nothing of their forms."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from swkeys.search.errors import InvalidRequest
-from swkeys.search.indices import SearchIndex
+from swkeys.search.indices import Json, SearchIndex
 from swkeys.search.request import SearchRequest
-from swkeys.search.text.words import SPACED_WORD, japanese_phrases, spaced_part, telling_part
+from swkeys.search.text.forms import derivations, folded, full_width, inflections, variants_pattern
+from swkeys.search.text.highlight import Highlighter
+from swkeys.search.text.syntax import Query, parse
+from swkeys.search.text.words import UNSPACED
 
-Json = dict[str, Any]
-_PERIOD = re.compile(r"[0-9]{4}(-(0[1-9]|1[0-2]))?")
+# A word scores by its best field, and a little by the others: summing them overrates titles.
+_OTHER_FIELDS = 0.3
+_OTHER_FORM = 0.8
+_BY_PATTERN = 0.1  # Such a match has no score of its own.
+# Far above any text's score, so that each puts its documents before all others.
+_AS_TYPED, _AS_PHRASE, _ALL_WORDS = 400, 200, 100
+# Clusters take 1,024 clauses. Each form of each word makes one for every field, and boosting needs some.
+_MOST_CLAUSES = 480
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """A query, and how strictly it is taken."""
+
+    query: Query
+    needs_all: bool
+    completes: bool = False
+    """The last word may be the beginning of a longer one."""
+    lookalikes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a Japanese word, the stretches of text in which its characters are not that word."""
+
+    @classmethod
+    def of(cls, request: SearchRequest) -> "Criteria":
+        query = parse(request.q)
+        needs_all = query.is_short if request.words == "auto" else request.words == "all"
+        is_unfinished = (
+            bool(query.words) and len(query.words[-1]) > 1 and query.typed.endswith(query.words[-1])
+        )
+        return cls(query, needs_all, request.partial and is_unfinished)
+
+    @cached_property
+    def words(self) -> Sequence[str]:
+        return self.query.words if self.needs_all else self.query.parts
+
+    def highlighter(self, keywords: Sequence[str], language: str) -> Highlighter:
+        """Marks what these criteria match, and the keywords."""
+        terms = [*self.query.phrases, *self.words, *keywords]
+        terms += [form for word in self.words for form in inflections(word, (language,))]
+        lookalikes = [text for texts in self.lookalikes.values() for text in texts if text not in terms]
+        return Highlighter(terms, language, self.words[-1] if self.completes else "", lookalikes)
 
 
 def any_of(queries: Sequence[Json]) -> Json:
     return queries[0] if len(queries) == 1 else {"bool": {"should": list(queries)}}
 
 
-def in_text(index: SearchIndex, text: str, kind: str = "most_fields", **settings: Any) -> Json:
+def in_text(index: SearchIndex, text: str, kind: str = "phrase", **settings: Any) -> Json:
     """`text` in any text field. `multi_match` has no syntax, so a user's text stays text."""
+    settings |= {"query": text, "type": kind, "tie_breaker": _OTHER_FIELDS, "lenient": True}
+    return _in_fields(index, lambda fields: {"multi_match": settings | {"fields": list(fields)}})
 
-    def within(path: str, fields: Sequence[str]) -> Json:
-        query = {"multi_match": {"query": text, "fields": fields, "type": kind, "lenient": True, **settings}}
-        if path:
-            return {"nested": {"path": path, "query": query, "score_mode": "max", "ignore_unmapped": True}}
+
+def text_clauses(index: SearchIndex, criteria: Criteria) -> dict[str, list[Json]]:
+    """The clauses of a `bool` query, by their kind."""
+    query = criteria.query
+    words = _word_queries(index, criteria)
+    required = [_as_written(index, phrase, criteria) for phrase in query.phrases]
+    if words:
+        required += words if criteria.needs_all else [any_of(words)]
+    elif query.wording and not required:  # Only punctuation, which some analysers keep.
+        required = [in_text(index, query.wording)]
+    return {
+        "must": required,
+        "should": _precedence(index, criteria, words) if words and query.is_short else [],
+        "must_not": [word_query(index, word, criteria) for word in query.excluded],
+    }
+
+
+def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: bool = False) -> Json:
+    """The word in any of its forms. It scores by the best of them, and most as it was typed."""
+    others = [*_spellings(word), *inflections(word, index.languages)]
+    patterns: list[str] = []
+    if not criteria.query.is_short:
+        # A question is asked for its meaning rather than its wording.
+        others += derivations(word) if "en" in index.languages else ()
+    if criteria.query.is_short or UNSPACED.search(word):
+        patterns += filter(None, [variants_pattern(word, index.languages)])
+    words = len(criteria.words) + len(criteria.query.phrases) + len(criteria.query.excluded)
+    spare = max(0, _MOST_CLAUSES // (max(1, words) * len(index.setup.fields)) - 1)
+    forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
+    forms += [_fitting(index, pattern) for pattern in patterns]
+    # A stop word of the field's own analyser can't be required.
+    is_optional = criteria.needs_all and len(criteria.words) > 1 and word in criteria.words
+    typed = in_text(index, word, **({"zero_terms_query": "all"} if is_optional else {}))
+    forms = [typed, *forms[:spare]]
+    if completes:
+        forms.append(in_text(index, word, "bool_prefix", operator="and"))
+    return _apart_from(index, word, criteria.lookalikes.get(word, ()), _best_of(forms))
+
+
+def _word_queries(index: SearchIndex, criteria: Criteria) -> list[Json]:
+    last = len(criteria.words) - 1
+    return [
+        word_query(index, word, criteria, criteria.completes and place == last)
+        for place, word in enumerate(criteria.words)
+    ]
+
+
+def _as_written(index: SearchIndex, phrase: str, criteria: Criteria) -> Json:
+    """A quoted phrase is not inflected."""
+    query = _best_of([in_text(index, form) for form in (phrase, *_spellings(phrase))])
+    return _apart_from(index, phrase, criteria.lookalikes.get(phrase, ()), query)
+
+
+def _precedence(index: SearchIndex, criteria: Criteria, words: list[Json]) -> list[Json]:
+    """First come documents with the query as typed, then with it as a phrase, then with all its words."""
+    wording = criteria.query.wording
+    ranks = {_AS_TYPED: in_text(index, wording)}
+    head, _, last = wording.rpartition(" ")
+    if head:
+        forms = [*inflections(last, index.languages), f"{last}'s"]
+        ranks[_AS_PHRASE] = any_of([in_text(index, f"{head} {form}") for form in forms])
+    if not criteria.needs_all and len(words) > 1:
+        ranks[_ALL_WORDS] = {"bool": {"filter": words}}
+    return [_best_of([{"constant_score": {"filter": query, "boost": rank}} for rank, query in ranks.items()])]
+
+
+def _spellings(text: str) -> list[str]:
+    forms = [full_width(text)] if UNSPACED.search(text) else [folded(text), text.replace("'", "’")]
+    if " " not in text and text.replace("-", "").isalpha():
+        forms.append(text.replace("-", ""))
+    return [form for form in dict.fromkeys(forms) if form not in (text, text.lower())]
+
+
+def _best_of(queries: list[Json]) -> Json:
+    return queries[0] if len(queries) == 1 else {"dis_max": {"queries": queries}}
+
+
+def _fitting(index: SearchIndex, pattern: str) -> Json:
+    settings = {"value": pattern, "boost": _BY_PATTERN}
+    return _in_fields(index, lambda fields: any_of([{"regexp": {name: settings}} for name in fields]))
+
+
+def _apart_from(index: SearchIndex, word: str, lookalikes: Sequence[str], query: Json) -> Json:
+    """`query`, in the documents that have `word` somewhere outside its lookalikes."""
+    if not lookalikes:
         return query
 
-    return any_of([within(path, list(fields)) for path, fields in index.text_fields.items()])
+    def run(text: str) -> Json:
+        return {"query": text, "ordered": True, "max_gaps": 0}
+
+    others = {"any_of": {"intervals": [{"match": run(text)} for text in lookalikes]}}
+    # Not `not_contained_by`, which passes whatever is outside any one of the lookalikes.
+    rule = {"match": run(word) | {"filter": {"not_overlapping": others}}}
+    genuine = _in_fields(index, lambda fields: any_of([{"intervals": {name: rule}} for name in fields]))
+    return {"bool": {"must": query, "filter": genuine}}
 
 
-def matching_query(index: SearchIndex, request: SearchRequest) -> Json:
-    """The words, and the filters that every facet has to respect."""
-    terms = index.setup.terms_field
-    clauses: dict[str, list[Json]] = {"must": [], "filter": [], "must_not": []}
-    if request.q.strip():
-        clauses["must"].append(_words(index, request, spaced_part))
-        if telling_part(request.q) != spaced_part(request.q):
-            # Without this, "of" alone would find every document of an index that keeps stop words.
-            clauses["filter"].append(_words(index, request, telling_part))
-    if request.match == "all":
-        clauses["filter"] += [{"term": {terms: tag}} for tag in request.keyword]
-    if request.exclude:
-        clauses["must_not"].append({"terms": {terms: list(request.exclude)}})
-    used = {kind: queries for kind, queries in clauses.items() if queries}
-    return {"bool": used} if used else {"match_all": {}}
+def _in_fields(index: SearchIndex, query_of: Callable[[Sequence[str]], Json]) -> Json:
+    def within(path: str, query: Json) -> Json:
+        nested = {"path": path, "query": query, "score_mode": "max", "ignore_unmapped": True}
+        return {"nested": nested} if path else query
 
-
-def alternatives(index: SearchIndex, request: SearchRequest) -> dict[str, Json]:
-    """The filters of facets whose values are ORed, by facet. A facet is counted without its own."""
-    filters: dict[str, Json] = {}
-    if request.match == "any" and request.keyword:
-        filters[index.setup.terms_field] = {"terms": {index.setup.terms_field: list(request.keyword)}}
-    for name, values in chosen_values(index, request).items():
-        path, is_date = index.facet_fields[name]
-        filters[name] = any_of([_period(path, v) for v in values]) if is_date else {"terms": {path: values}}
-    return filters
-
-
-def chosen_values(index: SearchIndex, request: SearchRequest) -> dict[str, list[str]]:
-    chosen: dict[str, list[str]] = {}
-    for given in request.filter:
-        name = max((name for name in index.facet_fields if given.startswith(f"{name}:")), key=len, default="")
-        if not name:
-            offered = ", ".join(index.facet_fields) or "none; add one with swkeys setup --facet FIELD"
-            raise InvalidRequest(
-                f"The filter {given[:100]} must be FIELD:VALUE for a facet field. The fields are: {offered}."
-            )
-        chosen.setdefault(name, []).append(given[len(name) + 1 :])
-    return chosen
-
-
-def _words(index: SearchIndex, request: SearchRequest, part: Callable[[str], str]) -> Json:
-    queries = [in_text(index, phrase, "phrase") for phrase in japanese_phrases(request.q)]
-    if (words := part(request.q)) or not queries:
-        queries.append(in_text(index, words))
-    last = SPACED_WORD.findall(request.q)[-1:]
-    if request.partial and last and len(last[0]) > 1 and words.endswith(last[0]):
-        queries.append(in_text(index, last[0], "bool_prefix"))
-    return any_of(queries)
-
-
-def _period(path: str, period: str) -> Json:
-    if not _PERIOD.fullmatch(period):
-        raise InvalidRequest(f"{period[:100]} is no year or month. Filter {path} as in 2024 or 2024-05.")
-    first, length = (f"{period}-01", "1M") if "-" in period else (f"{period}-01-01", "1y")
-    return {"range": {path: {"gte": first, "lt": f"{first}||+{length}", "format": "strict_date"}}}
+    return any_of([within(path, query_of(fields)) for path, fields in index.text_fields.items()])

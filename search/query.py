@@ -1,17 +1,18 @@
-"""The query body. Nothing here talks to a cluster."""
+"""The bodies of searches. Nothing here talks to a cluster."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import DEFAULT_TARGET, Setup
+from swkeys.cluster.tags import weight_query
 from swkeys.keywords.options import Options
-from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting, boost_clauses, tag_clause
+from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting, boost_clauses
 from swkeys.search.errors import InvalidRequest
 from swkeys.search.facets import Facets
-from swkeys.search.indices import SearchIndex
-from swkeys.search.matching import Json, alternatives, matching_query
+from swkeys.search.indices import Json, SearchIndex
+from swkeys.search.matching import Criteria
 from swkeys.search.request import SearchRequest
+from swkeys.search.selection import Selection
 
 
 def query_body(
@@ -28,67 +29,68 @@ def query_body(
     `top_hits` are the raw hits of the same search with `boost=False`; their keywords expand the query,
     which is where most of the gain is. `target` and `options` are those given to `swkeys setup`.
     `request` takes any field of `SearchRequest`, such as `keyword=["solar panel"]` or `page=2`.
+    With no cluster to ask, it can't correct a query, or widen one that finds too little. So one word is
+    enough unless you pass `words="all"`, and documents with all of them come first.
     """
     if isinstance(fields, str) or not fields:
         raise InvalidRequest("fields must be a list of the text fields, such as ['title', 'text'].")
-    if unknown := request.keys() - SearchRequest.model_fields.keys():
-        raise InvalidRequest(
-            f"Unknown {sorted(unknown)}. Choose from: {', '.join(SearchRequest.model_fields)}."
-        )
-    setup = Setup(name="", fields=tuple(fields), target=target, extraction=(options or Options()).to_dict())
-    index, asked = SearchIndex(setup, {"": fields}), SearchRequest(q=q, **request)
-    body = whole_body(counts_body(index, asked), hits_body(index, asked, top_hits, DEFAULT_BOOSTING))
+    options = options or Options()
+    setup = Setup(name="", fields=tuple(fields), target=target, extraction=options.to_dict())
+    index = SearchIndex(
+        setup, {"": fields}, languages=("en" if options.language == "auto" else options.language,)
+    )
+    SearchRequest.require_known(request)
+    asked = SearchRequest.model_validate({"q": q, "words": "any"} | request)
+    body = whole_body(Selection(index, asked, Criteria.of(asked)), top_hits, DEFAULT_BOOSTING)
     del body["_source"]  # What to fetch is the caller's choice.
     return body
 
 
-def whole_body(counts: Json, hits: Json) -> Json:
-    return counts | hits | {"track_total_hits": True}
+def whole_body(selection: Selection, top_hits: Sequence[Json], boosting: Boosting) -> Json:
+    """The hits, the total and the facets in one search."""
+    counts = {"track_total_hits": True, "aggs": Facets(selection).plain_aggregations()}
+    return hits_body(selection, top_hits, boosting) | counts
 
 
-def counts_body(index: SearchIndex, request: SearchRequest, facets: Facets | None = None) -> Json:
-    """The total and the facets."""
-    aggregations = (facets or Facets(index, request)).aggregations()
-    return _matching(index, request) | {"size": 0, "track_total_hits": True, "aggs": aggregations}
+def overview_body(selection: Selection, facets: Facets, boosting: Boosting) -> Json:
+    """The total, the facets, and the keywords of the top hits if those are to expand the query."""
+    body = selection.body | {"size": 0, "track_total_hits": True, "aggs": facets.aggregations()}
+    if _boosts_words(selection) and boosting.top_words:
+        body |= {"size": boosting.hits, "_source": selection.index.setup.tag_fields}
+    return body
 
 
-def hits_body(
-    index: SearchIndex, request: SearchRequest, top_hits: Sequence[Json], boosting: Boosting
-) -> Json:
-    body = _matching(index, request) | {
-        "from": (request.page - 1) * request.size,
-        "size": request.size,
-        "track_total_hits": False,
-        "_source": index.shown_fields,
-    }
-    if _boosts_words(request):
+def hits_body(selection: Selection, top_hits: Sequence[Json], boosting: Boosting) -> Json:
+    """One page of hits."""
+    index, request = selection.index, selection.request
+    paging = {"from": (request.page - 1) * request.size, "size": request.size, "track_total_hits": False}
+    body = selection.body | index.fetching | paging
+    if request.sort:
+        body["sort"] = [_sorting(index, request.sort), "_score"]
+    elif _boosts_words(selection):
         # A rescore, as scoring every match with dozens more clauses takes several times as long.
-        if clauses := boost_clauses(index, request.q, top_hits[: boosting.hits], boosting):
+        if clauses := boost_clauses(index, selection.criteria.query.wording, top_hits, boosting):
             rescoring = {"rescore_query": {"bool": {"should": clauses}}}
             body["rescore"] = {"window_size": boosting.window, "query": rescoring}
-    elif request.boost and request.keyword and not request.q.strip():
-        by_weight = [tag_clause(index, tag, 1) for tag in request.keyword]
+    elif request.boost and (chosen := request.chosen_keywords):
+        by_weight = [weight_query(index.setup, tag, 1) for tag in chosen]
         body["query"] = {"bool": {"filter": body["query"], "should": by_weight}}
     return body
 
 
-def top_hits_body(index: SearchIndex, request: SearchRequest, boosting: Boosting) -> Json | None:
-    """The quick search whose hits expand the real one, if that is to be expanded."""
-    if not (_boosts_words(request) and boosting.top_words):
-        return None
-    return _matching(index, request) | {
-        "size": boosting.hits,
-        "track_total_hits": False,
-        "_source": index.setup.tag_fields,
-    }
+def _sorting(index: SearchIndex, sort: str) -> Json:
+    name, order = sort.rsplit(":", 1) if sort.endswith((":asc", ":desc")) else (sort, "desc")
+    if field := index.sort_fields.get(name):
+        return {field.path: {"order": order, "unmapped_type": field.type}}
+    if not index.setup.name:  # `query_body` has no mapping to check against.
+        return {name: {"order": order}}
+    offered = ", ".join(index.sort_fields) or "none; add one with swkeys setup --display FIELD"
+    raise InvalidRequest(
+        f"Can't sort by {sort[:100]}. Give FIELD:asc or FIELD:desc for a date or number. "
+        f"The fields are: {offered}."
+    )
 
 
-def _matching(index: SearchIndex, request: SearchRequest) -> Json:
-    body = {"query": matching_query(index, request)}
-    if filters := alternatives(index, request):
-        body["post_filter"] = all_of(*filters.values())
-    return body
-
-
-def _boosts_words(request: SearchRequest) -> bool:
-    return bool(request.boost and request.size and request.q.strip())
+def _boosts_words(selection: Selection) -> bool:
+    request = selection.request
+    return bool(request.boost and request.size and not request.sort and selection.criteria.query.wording)

@@ -1,7 +1,7 @@
 """What a search asks for. The page's URL, the API, the command and Python all use these names."""
 
-from collections.abc import Callable
-from typing import Any, Literal, Self
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -12,6 +12,9 @@ LONGEST_FRAGMENT = 100
 DEEPEST_RESULT = 1000
 MOST_FILTERS = 50
 MOST_FACET_VALUES = 200
+MOST_TOPICS = 10
+TOPIC_SEPARATOR = "|"
+_LONGEST_TOPIC = 5000
 
 
 class CheckedRequest(BaseModel):
@@ -21,6 +24,15 @@ class CheckedRequest(BaseModel):
 
     index: str = ""
     """An index, alias, pattern or data stream as it was given to `swkeys setup`. Default: the first."""
+
+    @classmethod
+    def require_known(cls, names: Iterable[str]) -> None:
+        """A mistyped parameter would otherwise be ignored, and the wrong results look right."""
+        if unknown := sorted(set(names) - cls.model_fields.keys()):
+            raise InvalidRequest(
+                f"There is no parameter {', '.join(unknown)[:100]}. "
+                f"Choose from: {', '.join(cls.model_fields)}."
+            )
 
     @model_validator(mode="wrap")
     @classmethod
@@ -38,17 +50,60 @@ class CheckedRequest(BaseModel):
             raise InvalidRequest(f"The value of {name} can't be used. {fault['msg']}.") from None
 
 
-class SearchRequest(CheckedRequest):
-    q: str = Field(default="", max_length=LONGEST_QUERY)
-    """Words to find. It has no operators: every character is text. Empty finds every document."""
+class Filters(CheckedRequest):
+    """What narrows a search besides its words."""
+
     keyword: tuple[str, ...] = Field(default=(), max_length=MOST_FILTERS)
-    """Keep documents with this keyword. Repeatable."""
+    """Keep documents with this keyword, in any of its spellings. Repeatable."""
     match: Literal["all", "any"] = "all"
     """Whether a document needs all of the chosen keywords, or any one."""
     exclude: tuple[str, ...] = Field(default=(), max_length=MOST_FILTERS)
     """Drop documents with this keyword. Repeatable."""
+    topic: tuple[Annotated[str, Field(max_length=_LONGEST_TOPIC)], ...] = Field(
+        default=(), max_length=MOST_TOPICS
+    )
+    """Keywords with `|` between them. Keep documents that have at least one. Repeatable."""
     filter: tuple[str, ...] = Field(default=(), max_length=MOST_FILTERS)
     """FIELD:VALUE for a configured facet field; a date is 2024 or 2024-05. One field's values are ORed."""
+
+    @field_validator("keyword", "exclude", "topic", "filter")
+    @classmethod
+    def _distinct(cls, values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(value for value in values if value))
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.keyword or self.exclude or self.topic or self.filter)
+
+    @property
+    def chosen_keywords(self) -> list[str]:
+        """Those chosen one by one, then those of the chosen topics."""
+        of_topics = (tag for topic in self.topic for tag in topic.split(TOPIC_SEPARATOR) if tag)
+        return list(dict.fromkeys([*self.keyword, *of_topics]))[:MOST_FILTERS]
+
+
+class FindRequest(Filters):
+    """Which documents to find."""
+
+    q: str = Field(default="", max_length=LONGEST_QUERY)
+    """Words to find. Quotes make a phrase, and `-word` excludes. Empty finds every document."""
+    words: Literal["auto", "all", "any"] = "auto"
+    """Which words a document needs. With `auto`, all of up to four, unless that finds too little."""
+    correct: bool = True
+    """Replace a word that no document has by the nearest that one has."""
+    partial: bool = False
+    """The last word may be unfinished, as while typing."""
+
+
+class SearchRequest(FindRequest):
+    """A search: its words and filters, and which page and facets to return. Every field is optional.
+
+    >>> SearchRequest(index="news", q='"heat pump" -subsidy', keyword=["inverter"], page=2).size
+    10
+    """
+
+    sort: str = ""
+    """FIELD:asc or FIELD:desc, for a date or number that is a facet or displayed. Default: best first."""
     order: Literal["common", "distinctive"] = "common"
     """List the commonest keywords of the results, or those most distinctive of them."""
     within: str = Field(default="", max_length=LONGEST_FRAGMENT)
@@ -57,17 +112,10 @@ class SearchRequest(CheckedRequest):
     """How many values each facet lists."""
     boost: bool = True
     """Let keywords improve the order. It never changes which documents are found."""
-    partial: bool = False
-    """The last word may be unfinished, as while typing."""
     page: int = Field(default=1, ge=1)
     """From 1. Paging ends at result 1,000."""
     size: int = Field(default=10, ge=0, le=DEEPEST_RESULT)
     """Results on a page."""
-
-    @field_validator("keyword", "exclude", "filter")
-    @classmethod
-    def _distinct(cls, values: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(value for value in values if value))
 
     @model_validator(mode="after")
     def _within_depth(self) -> Self:
@@ -82,20 +130,31 @@ class SearchRequest(CheckedRequest):
     def last_page(self) -> int:
         return DEEPEST_RESULT // max(self.size, 1)
 
-    @property
-    def is_filtered(self) -> bool:
-        return bool(self.keyword or self.exclude or self.filter)
 
+class SuggestRequest(Filters):
+    """Which keywords to suggest, among the documents that pass the filters."""
 
-class SuggestRequest(CheckedRequest):
     q: str = Field(default="", max_length=LONGEST_FRAGMENT)
     """The beginning of any word of a keyword."""
     size: int = Field(default=8, ge=1, le=MOST_FACET_VALUES)
     """How many keywords to suggest."""
 
 
+class ExtendRequest(CheckedRequest):
+    """How to add the keyword facet and boost to a search body."""
+
+    q: str = Field(default="", max_length=LONGEST_QUERY)
+    """The words that the user typed. Default: those of the body's full-text clauses."""
+    values: int = Field(default=10, ge=1, le=MOST_FACET_VALUES)
+    """How many keywords the facet lists."""
+
+
 class DocumentRequest(CheckedRequest):
+    """Which document to show."""
+
     id: str = Field(min_length=1)
     """The document's `_id`."""
     source: str = ""
     """The hit's own `index`. It tells apart equal ids behind one alias or pattern."""
+    routing: str = ""
+    """The hit's `routing`. It tells apart equal ids in one index."""

@@ -24,7 +24,10 @@ class Fragment:
 
 @dataclass(frozen=True)
 class Hit:
-    """One document. `index` is the concrete index that holds it; `fields` are those set for display."""
+    """One document. `index` is the concrete index that holds it.
+
+    `fields` are those set for display, with dates in UTC. `marked_title` has the title's matches.
+    """
 
     id: str
     index: str
@@ -33,6 +36,8 @@ class Hit:
     keywords: list[Tag]
     snippet: list[Fragment]
     fields: dict[str, list[str]]
+    marked_title: list[Fragment]
+    routing: str | None
 
 
 @dataclass(frozen=True)
@@ -57,30 +62,96 @@ class Facet:
 
 @dataclass(frozen=True)
 class Results:
-    """One page of hits, with facets over all `total` of them."""
+    """One page of hits, with facets over all `total` of them.
+
+    `corrected` is the query that was searched for, if a word of it was corrected. `widened` says that too few
+    documents had all the words, so that one is enough. `related` are keywords that go with the chosen ones.
+    """
 
     total: int
     hits: list[Hit]
     facets: list[Facet]
+    corrected: str | None
+    widened: bool
+    related: list[str]
+
+
+@dataclass(frozen=True)
+class TopicKeyword:
+    """`contribution` is how much longer paths between other keywords get without this one."""
+
+    value: str
+    count: int
+    contribution: float
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Keywords that occur together. `count` documents have one; `value` as `topic` finds them."""
+
+    name: str
+    count: int
+    value: str
+    keywords: list[TopicKeyword]
+
+
+@dataclass(frozen=True)
+class RisingKeyword:
+    """Of the `count` documents with it, some are `recent`, some `earlier`, and the rest have no date."""
+
+    value: str
+    count: int
+    recent: int
+    earlier: int
+
+
+@dataclass(frozen=True)
+class Rising:
+    """Keywords commoner in the `recent` documents, dated `since` or later, than in the `earlier` ones."""
+
+    field: str
+    since: str
+    recent: int
+    earlier: int
+    keywords: list[RisingKeyword]
+
+
+@dataclass(frozen=True)
+class Topics:
+    """What `total` documents are about. `links` join keywords that occur together.
+
+    `bridges` are the keywords that do most to hold the topics together. `rising` needs a date facet.
+    """
+
+    total: int
+    topics: list[Topic]
+    links: list[tuple[str, str]]
+    bridges: list[str]
+    rising: Rising | None
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """How far tagging has come in an index."""
+    """How far tagging has come in an index. `failed` documents can't be tagged.
+
+    If the index can't be searched, `problem` says why.
+    """
 
     index: str
     documents: int
     tagged: int
+    failed: int = 0
+    problem: str | None = None
 
     @property
     def is_behind(self) -> bool:
         """A live index always has a few documents waiting, which is not worth a notice."""
-        return self.tagged < 0.99 * self.documents
+        return self.tagged + self.failed < 0.99 * self.documents
 
 
 @dataclass(frozen=True)
 class DocumentView:
-    """One document, and why it has its keywords. If there is no `explanation`, `note` says why."""
+    """One document, and why it has its stored keywords. If there is no `explanation`, `note` says why."""
 
     document: Hit
     text: str

@@ -1,114 +1,190 @@
 """Runs searches. The page, the API and the command all come through here."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from zlib import crc32
 
-import msgspec
-
-from swkeys.cluster.connection import Cluster, ClusterError, Unavailable, path_of
-from swkeys.cluster.reading.queries import WHOLE
-from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting
-from swkeys.search.errors import InvalidRequest
+from swkeys.cluster.connection import Cluster
+from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting, boost_clauses
+from swkeys.search.coverage import Coverages
+from swkeys.search.extending import extended, require_body, takes_boost, words_in
 from swkeys.search.facets import Facets
-from swkeys.search.hits import shown_hit
-from swkeys.search.indices import Recent, SearchIndex, ServedIndices
-from swkeys.search.matching import Json
-from swkeys.search.query import counts_body, hits_body, top_hits_body, whole_body
-from swkeys.search.request import SearchRequest, SuggestRequest
-from swkeys.search.results import Coverage, Facet, FacetValue, Results
-from swkeys.search.text.highlight import Highlighter
+from swkeys.search.hits import shown_hit, written_forms
+from swkeys.search.index_words import IndexWords
+from swkeys.search.indices import Json, SearchIndex, ServedIndices, ask
+from swkeys.search.interpreting import interpret
+from swkeys.search.matching import Criteria
+from swkeys.search.query import hits_body, overview_body, whole_body
+from swkeys.search.request import ExtendRequest, FindRequest, SearchRequest, SuggestRequest
+from swkeys.search.results import Coverage, Facet, FacetValue, Results, Topics
+from swkeys.search.selection import Selection
+from swkeys.search.tag_counts import TagCounts
+from swkeys.search.topics import find_topics
 
 _MOST_AT_ONCE = 20
 
 
 class Searcher:
-    """Searches every index that is set up, or only `indices`. Keep one; threads may share it."""
+    """Searches the indices that swkeys tags. Keep one for the life of your program; threads may share it.
+
+    Args:
+        cluster: Where the indices are. Nothing is ever written to it.
+        indices: The only names that may be searched. By default, every one that is set up.
+        boosting: How much keywords count in the order of results.
+
+    A request that can't be met raises a `SwkeysError` that says what to change.
+
+    >>> searcher = Searcher(Cluster("http://localhost:9200"))
+    >>> searcher.search(SearchRequest(index="news", q="solar panels")).total  # doctest: +SKIP
+    """
 
     def __init__(
         self, cluster: Cluster, indices: Sequence[str] = (), boosting: Boosting = DEFAULT_BOOSTING
     ) -> None:
         self.cluster, self.indices, self._boosting = cluster, ServedIndices(cluster, indices), boosting
-        self._coverage = Recent(2)
+        self._words, self._tag_counts = IndexWords(cluster), TagCounts(cluster)
+        self._coverages = Coverages(cluster, self.indices)
         self._counters = ThreadPoolExecutor(_MOST_AT_ONCE)
 
     def search(self, request: SearchRequest) -> Results:
-        """Sends `query_body` in two halves, side by side.
-
-        Counting needs no scores, and the cluster caches it for the next page. Ranking needs no counts,
-        so it can skip most matches.
-        """
-        index = self.indices.get(request.index)
-        counting = self._counters.submit(self._count, index, request)
-        found = self.ask(index, self._hits_body(index, request))["hits"]["hits"] if request.size else []
-        highlighter = Highlighter.of(request, index.options.language)
-        hits = [shown_hit(hit, index.setup, highlighter) for hit in found]
-        total, facets = counting.result()
-        return Results(total, hits, facets)
+        """One page of hits, with the total and the facets."""
+        selection, overview = self._overview(request)
+        index, query = selection.index, selection.criteria.query
+        total, top_hits = overview["hits"]["total"]["value"], overview["hits"]["hits"]
+        counting = self._counters.submit(self._read_facets, selection, Facets(selection), overview)
+        body = hits_body(selection, top_hits, self._boosting)
+        found = self.ask(index, body)["hits"]["hits"] if request.size and total > body["from"] else []
+        highlighter = selection.criteria.highlighter(selection.request.chosen_keywords, index.languages[0])
+        hits = [shown_hit(hit, index, highlighter) for hit in found]
+        facets, related = counting.result()
+        asked = Criteria.of(request)
+        searched = query.respelled(written_forms(query.words, hits)).typed
+        corrected = searched if searched != asked.query.typed and request.correct else None
+        widened = asked.needs_all != selection.criteria.needs_all or asked.query.phrases != query.phrases
+        return Results(total, hits, facets, corrected, widened, related)
 
     def query_body(self, request: SearchRequest) -> Json:
-        """The whole search as one body. To expand the query, this first asks the cluster for its top hits."""
-        index = self.indices.get(request.index)
-        return whole_body(counts_body(index, request), self._hits_body(index, request))
+        """The same search as one body, to send yourself. It asks the cluster for the top hits first."""
+        selection, overview = self._overview(request)
+        return whole_body(selection, overview["hits"]["hits"], self._boosting)
+
+    def extend(self, body: Mapping[str, Any], index: str = "", q: str = "", values: int = 10) -> Json:
+        """A copy of your own search body, with the keyword facet and boost added.
+
+        It finds the same documents as before. Its query is run once here, to read its top hits' keywords.
+
+        Args:
+            body: Any search body. Its filters, sort, collapse and aggregations are kept.
+            index: The name that was given to `swkeys setup`. By default, the first.
+            q: The words that the user typed. By default, those of the body's full-text clauses.
+            values: How many keywords the facet lists.
+        """
+        return self._extend(body, ExtendRequest(index=index, q=q, values=values), runs_it=True)
+
+    def extend_untrusted(self, body: Mapping[str, Any], request: ExtendRequest) -> Json:
+        """As `extend`, but no part of the body reaches the cluster: the top hits are those of its words.
+
+        A stranger's query could otherwise probe fields that are not for display, or run scripts.
+        """
+        return self._extend(body, request, runs_it=False)
 
     def suggest(self, request: SuggestRequest) -> list[FacetValue]:
-        keywords_only = replace(self.indices.get(request.index), facet_fields={})
-        _, [keywords] = self._count(keywords_only, SearchRequest(within=request.q, values=request.size))
-        return keywords.values
+        """Keywords with a word that begins with `q`, each with the number of results if it is chosen."""
+        filters = request.model_dump(exclude={"q", "size"})
+        selection = self._as_typed(SearchRequest(**filters, within=request.q, values=request.size))
+        already, asked = 0, selection.request
+        if asked.match == "any" and asked.keyword:  # A further keyword adds those that are not results yet.
+            already = self._count(selection)
+            others = asked.model_copy(update={"keyword": (), "exclude": asked.exclude + asked.keyword})
+            selection = replace(selection, request=others)
+        facets = Facets(selection, keywords_only=True)
+        reply = self.ask(selection.index, overview_body(selection, facets, self._boosting))
+        [keywords], _ = self._read_facets(selection, facets, reply)
+        return [replace(item, count=item.count + already) for item in keywords.values if not item.selected]
+
+    def topics(self, request: FindRequest) -> Topics:
+        """The clusters of keywords that occur together in the results, or with no query in the index."""
+        typed = self._as_typed(SearchRequest(**request.model_dump()))
+        criteria = interpret(typed.index, typed.request, self._words, partial(self._finds, typed.index))
+        selection = replace(typed, criteria=criteria)
+        return find_topics(selection, partial(self.ask, typed.index), partial(self._rank, typed.index))
 
     def coverage(self, name: str = "") -> Coverage:
-        def count() -> Coverage:
-            try:
-                index = self.indices.get(name)
-                tagged = {"tagged": {"filter": index.setup.is_tagged}}
-                reply = self.ask(index, {"size": 0, "track_total_hits": True, "aggs": tagged})
-            except ClusterError as error:  # One deleted or closed index must not hide the others.
-                if error.kind not in ("index_not_found_exception", "index_closed_exception"):
-                    raise
-                return Coverage(name, 0, 0)
-            documents = reply["hits"]["total"]["value"]
-            return Coverage(
-                index.setup.name, documents, documents and reply["aggregations"]["tagged"]["doc_count"]
+        """How many of an index's documents are tagged."""
+        return self._coverages.of(name)
+
+    def ask(self, index: SearchIndex, body: Json, **params: Any) -> Any:
+        return ask(self.cluster, index.setup.name, body, **params)
+
+    def spelled(self, request: SearchRequest) -> SearchRequest:
+        """The request with its index named, and its keywords spelled as the facet spells them."""
+        index = self.indices.get(request.index)
+        keyword, exclude = (self._stored(index, tags) for tags in (request.keyword, request.exclude))
+        return request.model_copy(update={"index": index.setup.name, "keyword": keyword, "exclude": exclude})
+
+    def _stored(self, index: SearchIndex, tags: tuple[str, ...]) -> tuple[str, ...]:
+        """A tag that some document has stays as it is, so that a facet's own values always work."""
+        respelled = {tag: usual for tag in tags if (usual := index.spell(tag)) != tag}
+        if not respelled:
+            return tags
+        counts = self._tag_counts.of(
+            index, self.coverage(index.setup.name), [*respelled, *respelled.values()]
+        )
+        changed = {tag: usual for tag, usual in respelled.items() if counts[usual] and not counts[tag]}
+        return tuple(dict.fromkeys(changed.get(tag, tag) for tag in tags))
+
+    def _as_typed(self, request: SearchRequest) -> Selection:
+        request = self.spelled(request)
+        return Selection(self.indices.get(request.index), request, Criteria.of(request))
+
+    def _overview(self, request: SearchRequest) -> tuple[Selection, Any]:
+        """Decides how strictly to take the query. Most often, the reply that decides it is the overview."""
+        typed = self._as_typed(request)
+        tried: list[tuple[Selection, Any]] = []
+
+        def overview(criteria: Criteria) -> tuple[Selection, Any]:
+            if not tried or tried[-1][0].criteria != criteria:
+                selection = replace(typed, criteria=criteria)
+                body = overview_body(selection, Facets(selection), self._boosting)
+                # The cluster keeps the reply for the next page.
+                tried.append((selection, self.ask(typed.index, body, request_cache=True)))
+            return tried[-1]
+
+        def finds(criteria: Criteria, enough: int) -> bool:
+            if overview(criteria)[1]["hits"]["total"]["value"] >= enough:
+                return True
+            return request.is_filtered and self._finds(typed.index, criteria, enough)
+
+        return overview(interpret(typed.index, typed.request, self._words, finds))
+
+    def _finds(self, index: SearchIndex, criteria: Criteria, enough: int) -> bool:
+        return self._count(Selection(index, SearchRequest(), criteria), enough) >= enough
+
+    def _count(self, selection: Selection, up_to: int | bool = True) -> int:
+        body = {"query": selection.unscored(), "size": 0, "track_total_hits": up_to}
+        return int(self.ask(selection.index, body)["hits"]["total"]["value"])
+
+    def _read_facets(self, selection: Selection, facets: Facets, reply: Any) -> tuple[list[Facet], list[str]]:
+        rank = partial(self._rank, selection.index, total=reply["hits"]["total"]["value"])
+        return facets.read(reply.get("aggregations", {}), partial(self.ask, selection.index), rank)
+
+    def _rank(self, index: SearchIndex, counts: Mapping[str, int], total: int) -> list[str]:
+        return self._tag_counts.distinctive(index, self.coverage(index.setup.name), counts, total)
+
+    def _extend(self, body: Mapping[str, Any], request: ExtendRequest, runs_it: bool) -> Json:
+        require_body(body)
+        index, boosts = self.indices.get(request.index), []
+        if takes_boost(body) and (text := request.q.strip() or words_in(body)):
+            if runs_it:
+                finding = {
+                    key: body[key] for key in ("query", "post_filter", "runtime_mappings") if key in body
+                }
+            else:
+                finding = self._as_typed(SearchRequest(index=request.index, q=text, words="any")).body
+            top = {"size": self._boosting.hits, "_source": index.setup.tag_fields, "track_total_hits": False}
+            boosts = boost_clauses(
+                index, text, self.ask(index, finding | top)["hits"]["hits"], self._boosting
             )
-
-        return self._coverage.get(name, count)
-
-    def ask(self, index: SearchIndex, body: Json) -> Any:
-        """One search, answered by every shard or not at all."""
-        path = path_of(index.setup.name, "_search")
-        # The same copies of the shards answer a query each time, so ties fall the same way on every page.
-        params = WHOLE | {"preference": crc32(msgspec.json.encode(body.get("query")))}
-        try:
-            reply = self.cluster.send("POST", path, msgspec.json.encode(body), params=params)
-        except ClusterError as error:
-            if "maxClauseCount" in error.reason or "too many clauses" in error.reason:
-                raise InvalidRequest(
-                    "The search has more words than the cluster takes. Shorten it."
-                ) from None
-            if error.status == 400 and "failed to create query" in error.reason:
-                raise InvalidRequest(
-                    f"A filter does not fit its field ({error.reason}). Remove it."
-                ) from None
-            raise
-        # Not msgspec: one stored document that is not valid Unicode would fail the whole page.
-        answer = json.loads(reply.decode(errors="replace"))
-        if answer["timed_out"] or answer["_shards"]["failed"]:
-            raise Unavailable(
-                f"Some shards of {index.setup.name} did not answer. Check the cluster's health."
-            )
-        return answer
-
-    def _hits_body(self, index: SearchIndex, request: SearchRequest) -> Json:
-        first = top_hits_body(index, request, self._boosting)
-        top_hits = self.ask(index, first)["hits"]["hits"] if first else []
-        return hits_body(index, request, top_hits, self._boosting)
-
-    def _count(self, index: SearchIndex, request: SearchRequest) -> tuple[int, list[Facet]]:
-        facets, ask = Facets(index, request), partial(self.ask, index)
-        facets.shortlist(ask)
-        reply = ask(counts_body(index, request, facets))
-        return reply["hits"]["total"]["value"], facets.read(reply.get("aggregations", {}), ask)
+        return extended(body, index, boosts, request.values)

@@ -5,15 +5,16 @@ that has different names in OpenSearch and Elasticsearch. This one also marks ch
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from os.path import commonprefix
 
 import Stemmer
 
-from swkeys.search.request import SearchRequest
 from swkeys.search.results import Fragment
-from swkeys.search.text.words import SPACED_WORD, UNSPACED, japanese_phrases, telling_part
+from swkeys.search.text.forms import folded
+from swkeys.search.text.words import SPACED_WORD, UNSPACED
 
+_STEMMED = ("fr", "de", "es", "pt", "it", "nl", "ru")
 _SNIPPET, _JAPANESE_SNIPPET = 230, 110
 _SEARCHED_FOR_SNIPPET = 200_000
 _MATCHES_FOR_SNIPPET = 25  # Of each term.
@@ -24,13 +25,19 @@ Match = tuple[int, int, str]
 
 
 class Highlighter:
-    """For one request and one thread. A term's last word matches in any inflection."""
+    """For one request and one thread. A term's last word matches in any inflection.
 
-    def __init__(self, terms: Iterable[str], language: str, unfinished: str = "") -> None:
-        self._stem = Stemmer.Stemmer("en" if language in ("auto", "ja") else language).stemWord
+    `unfinished` is marked at the start of any word. Nothing is marked inside one of the `lookalikes`.
+    """
+
+    def __init__(
+        self, terms: Iterable[str], language: str, unfinished: str = "", lookalikes: Sequence[str] = ()
+    ) -> None:
+        self._lookalikes = lookalikes
+        self._stem = Stemmer.Stemmer(language if language in _STEMMED else "en").stemWord
         # From what to look for, to where its last word starts and the stems it may have.
         self._sought: dict[str, tuple[int, set[str]]] = {}
-        for term in map(_lower, terms):
+        for term in map(folded, terms):
             if last := _LAST_WORD.search(term):
                 stem = self._stem(last[0])
                 shared = commonprefix([last[0], stem.removesuffix("i")]) or last[0]  # noqa: RUF071
@@ -38,13 +45,7 @@ class Highlighter:
             elif term:
                 self._sought[term] = 0, set()
         if unfinished:
-            self._sought[_lower(unfinished)] = 0, set()
-
-    @classmethod
-    def of(cls, request: SearchRequest, language: str) -> "Highlighter":
-        words = SPACED_WORD.findall(telling_part(request.q))
-        unfinished = words[-1] if request.partial and words and request.q.endswith(words[-1]) else ""
-        return cls([*words, *japanese_phrases(request.q), *request.keyword], language, unfinished)
+            self._sought[folded(unfinished)] = 0, set()
 
     def fragments(self, text: str) -> list[Fragment]:
         return _fragments(text, self._matches(text, len(text)), 0, len(text))
@@ -58,14 +59,16 @@ class Highlighter:
         end = start + length
         if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
             end = space
-        spans = [
+        pieces = [
             Fragment(_SPACES.sub(" ", span.text), span.match)
             for span in _fragments(text, matches, start, end)
         ]
-        return [Fragment("… ")] * (start > 0) + spans + [Fragment(" …")] * (end < len(text))
+        return [Fragment("… ")] * (start > 0) + pieces + [Fragment(" …")] * (end < len(text))
 
     def _matches(self, text: str, most_of_each: int) -> list[Match]:
-        lower = _lower(text)
+        lower = folded(text)
+        for lookalike in self._lookalikes:
+            lower = lower.replace(lookalike, " " * len(lookalike))
         return sorted(match for term in self._sought for match in self._find(term, lower, most_of_each))
 
     def _find(self, term: str, text: str, most: int) -> Iterator[Match]:
@@ -81,11 +84,6 @@ class Highlighter:
                 most -= 1
                 yield start, end, term
             start = text.find(term, end)
-
-
-def _lower(text: str) -> str:
-    """Keeps every character in its place: İ is the one letter that grows in lower case."""
-    return text.replace("İ", "I").lower()
 
 
 def _densest(matches: list[Match], length: int) -> int:

@@ -1,47 +1,25 @@
-"""The words of a query, as far as matching and highlighting need to know them."""
+"""What counts as a word, and which words carry a text's meaning."""
 
 import re
-from unicodedata import normalize
 
-_KANJI, _KATAKANA, _HIRAGANA = "々〆\u3400-\u9fff\uf900-\ufaff", "ァ-ヺー\uff66-\uff9f", "ぁ-ゟ"
-UNSPACED = re.compile(f"[{_KANJI}{_KATAKANA}{_HIRAGANA}]+")
-SPACED_WORD = re.compile(f"[^\\W{_KANJI}{_KATAKANA}{_HIRAGANA}]+")
-_WORD_OR_NAME = re.compile(f"{SPACED_WORD.pattern}(?:[.']{SPACED_WORD.pattern})*")
-_COMPOUND = re.compile(f"[{_KANJI}]{{2,}}|[{_KATAKANA}]{{2,}}")
-_PARTICLE = re.compile(f"(?<=[{_KANJI}{_KATAKANA}])[のとやをがはにでへも](?=[{_KANJI}{_KATAKANA}])")
+KANJI, KATAKANA, HIRAGANA = "々〆\u3400-\u9fff\uf900-\ufaff", "ァ-ヺー\uff66-\uff9f", "ぁ-ゟ"
+UNSPACED = re.compile(f"[{KANJI}{KATAKANA}{HIRAGANA}]+")
+KANA = re.compile("[ぁ-ヺ]")
+KANJI_WORD = re.compile(f"[{KANJI}]{{2,4}}")
+SPACED_WORD = re.compile(f"[^\\W{KANJI}{KATAKANA}{HIRAGANA}]+")
+WORD_OR_NAME = re.compile(f"{SPACED_WORD.pattern}(?:[.'’]{SPACED_WORD.pattern})*")
+PARTICLE = re.compile(f"(?<=[{KANJI}{KATAKANA}])[のとやをがはにでへも](?=[{KANJI}{KATAKANA}])")
 
-_FUNCTION_WORDS = frozenset(
-    """a an and any are as at be been but by can do does for from has have how if in into is it its not
-    of on or such that the their then there these they this to was were what when where which who why
-    will with""".split()  # noqa: SIM905
+# Shorter than the usual stop lists, which hold words that people search for: new, us, value, name.
+FUNCTION_WORDS = frozenset(
+    """a about all also am an and any anyone are as at be been being but by can could did do does for from
+    had has have he her his how i if in into is it its me my no not of on or other our she should so some
+    such than that the their them then there these they this those to was we were what when where whether
+    which who whose why will with would you your""".split()  # noqa: SIM905
 )
-
-
-def spaced_part(query: str) -> str:
-    """The query without its Japanese."""
-    return " ".join(UNSPACED.sub(" ", query).split())
-
-
-def telling_part(query: str) -> str:
-    """The spaced part without English function words, unless the query has nothing else."""
-    chunks = spaced_part(query).split()
-    kept = [chunk for chunk in chunks if not _FUNCTION_WORDS.issuperset(SPACED_WORD.findall(chunk.lower()))]
-    return " ".join(kept if kept or UNSPACED.search(query) else chunks)
-
-
-def japanese_phrases(query: str) -> list[str]:
-    """Each run of Japanese, and the nouns in it, to be matched whole.
-
-    The standard analyser makes a word of every kanji, so an ordinary match would find 車 for 電気自動車.
-    """
-    phrases = []
-    for run in UNSPACED.findall(query):
-        for form in (run, normalize("NFKC", run)):
-            phrases += [form, *_PARTICLE.split(form), *_COMPOUND.findall(form)]
-    return list(dict.fromkeys(phrases))
 
 
 def telling_words(text: str) -> list[str]:
     """The words that carry the meaning, in lower case. A Japanese compound is one word."""
-    words = [word for word in _WORD_OR_NAME.findall(text.lower()) if word not in _FUNCTION_WORDS]
-    return words + [noun for run in UNSPACED.findall(text) for noun in _PARTICLE.split(run)]
+    words = [word for word in WORD_OR_NAME.findall(text.lower()) if word not in FUNCTION_WORDS]
+    return words + [noun for run in UNSPACED.findall(text) for noun in PARTICLE.split(run)]

@@ -1,14 +1,25 @@
 """The JSON API."""
 
+import json
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
 from swkeys.search.documents import Documents
-from swkeys.search.request import DocumentRequest, SearchRequest, SuggestRequest
-from swkeys.search.results import Coverage, DocumentView, FacetValue, Results
+from swkeys.search.errors import InvalidRequest
+from swkeys.search.request import (
+    CheckedRequest,
+    DocumentRequest,
+    ExtendRequest,
+    FindRequest,
+    SearchRequest,
+    SuggestRequest,
+)
+from swkeys.search.results import Coverage, DocumentView, FacetValue, Results, Topics
 from swkeys.search.searcher import Searcher
+
+LARGEST_BODY = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -19,32 +30,81 @@ class Problem:
 
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "400: a bad request. 404: no such index or document."},
-    "5XX": {"model": Problem, "description": "502: the cluster refused. 503: it can't be reached."},
+    "4XX": {
+        "model": Problem,
+        "description": "400: a parameter is unknown, malformed or past its limit. "
+        "404: no such index or document, or the index is closed. 413: the body is too large.",
+    },
+    "5XX": {
+        "model": Problem,
+        "description": "502: the cluster refused. 503: it can't be reached, or some of its shards failed.",
+    },
 }
+_JSON_OBJECT = {"content": {"application/json": {"schema": {"type": "object"}}}}
+
+
+def _route(model: type[CheckedRequest], example: str, **described: Any) -> dict[str, Any]:
+    """The settings of a route that takes only the model's parameters."""
+
+    async def require_known(request: Request) -> None:
+        model.require_known(request.query_params)
+
+    return {"dependencies": [Depends(require_known)], "openapi_extra": {"x-example": example, **described}}
+
+
+async def _search_body(request: Request) -> Any:
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > LARGEST_BODY:
+            raise HTTPException(413, f"The search body is over {LARGEST_BODY:,} bytes. Send a smaller one.")
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InvalidRequest(f"The search body is not JSON that can be read: {error}.") from None
 
 
 def api_routes(searcher: Searcher, documents: Documents) -> APIRouter:
     routes = APIRouter(prefix="/api", responses=_PROBLEMS, generate_unique_id_function=lambda r: r.name)
 
-    @routes.get("/search")
+    @routes.get("/search", **_route(SearchRequest, "?q=solar+panels&size=3"))
     def search(request: Annotated[SearchRequest, Query()]) -> Results:
         """One page of hits, with facets."""
         return searcher.search(request)
 
-    @routes.get("/suggest")
+    @routes.get("/suggest", **_route(SuggestRequest, "?q=sol"))
     def suggest(request: Annotated[SuggestRequest, Query()]) -> list[FacetValue]:
-        """The commonest keywords with a word that begins with `q`."""
+        """The commonest keywords with a word that begins with `q`, each with the results that it leads to."""
         return searcher.suggest(request)
 
-    @routes.get("/document")
+    @routes.get("/topics", **_route(FindRequest, "?q=energy"))
+    def topics(request: Annotated[FindRequest, Query()]) -> Topics:
+        """The clusters of keywords that occur together in the results, or with no query in the index."""
+        return searcher.topics(request)
+
+    @routes.get("/document", **_route(DocumentRequest, "?id=1"))
     def document(request: Annotated[DocumentRequest, Query()]) -> DocumentView:
-        """One document, with its graph, its keywords' signals and related documents."""
+        """One document, with the reasons for its keywords, its graph and related documents."""
         return documents.view(request)
 
-    @routes.get("/indices")
-    def indices() -> list[Coverage]:
-        """The indices that can be searched, and how much of each is tagged."""
-        return [searcher.coverage(name) for name in searcher.indices.names()]
+    @routes.get("/indices", **_route(CheckedRequest, ""))
+    def indices(request: Annotated[CheckedRequest, Query()]) -> list[Coverage]:
+        """The indices that can be searched, and how much of each is tagged. With `index`, only that one."""
+        return [
+            searcher.coverage(name)
+            for name in ([request.index] if request.index else searcher.indices.names())
+        ]
+
+    example = '{"query": {"match": {"text": "solar panels"}}}'
+
+    @routes.post(
+        "/extend", responses={200: _JSON_OBJECT}, **_route(ExtendRequest, example, requestBody=_JSON_OBJECT)
+    )
+    def extend(
+        request: Annotated[ExtendRequest, Query()], body: Annotated[Any, Depends(_search_body)]
+    ) -> Response:
+        """Your own search body, of up to 1 MB, with the keyword facet and boost added. It is not run."""
+        # The standard library keeps integers of any size, and halves of surrogate pairs, as they came.
+        return Response(json.dumps(searcher.extend_untrusted(body, request)), media_type="application/json")
 
     return routes

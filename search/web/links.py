@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote_plus, urlencode
 
-from swkeys.search.request import MOST_FACET_VALUES, SearchRequest
+from swkeys.search.request import MOST_FACET_VALUES, MOST_TOPICS, FindRequest, SearchRequest
 from swkeys.search.results import Hit
 
 _DEFAULTS = SearchRequest().model_dump()
@@ -30,6 +30,27 @@ class Links:
     def to(self, **changes: Any) -> str:
         return "./?" + urlencode(self.parameters(**changes))
 
+    def here(self, **changes: Any) -> str:
+        """For a change that leaves the hits as they are, and so stays on their page."""
+        return self.to(page=self._request.page, **changes)
+
+    def topics(self) -> str:
+        return "topics?" + urlencode(
+            [pair for pair in self.parameters() if pair[0] in FindRequest.model_fields]
+        )
+
+    def topic(self, topic: str) -> str:
+        return self.to(topic=_toggled(self._request.topic, topic)[-MOST_TOPICS:], within="")
+
+    def within_topic(self, topic: str) -> str:
+        return self.to(within="") if topic in self._request.topic else self.topic(topic)
+
+    def narrowed_to(self, tag: str) -> str:
+        """Those of the results that have the keyword. Under "match any", choosing it would add others."""
+        if self._request.match == "any" and self._request.keyword:
+            return self.within_topic(tag)
+        return self.keyword(tag)
+
     def keyword(self, tag: str) -> str:
         chosen, excluded = self._request.keyword, self._request.exclude
         if tag not in chosen and tag not in excluded:  # A page has over a hundred of these.
@@ -44,25 +65,29 @@ class Links:
         return self.to(filter=_toggled(self._request.filter, chosen))
 
     def period(self, field: str, period: str) -> str:
-        """A month takes the place of its year, and a year that of its months."""
+        """A month takes the place of its year, and gives it back. A year takes the place of its months."""
         chosen, year = f"{field}:{period}", f"{field}:{period[:4]}"
         kept = tuple(
             other
             for other in self._request.filter
             if other == chosen or not (other == year or other.startswith(f"{chosen}-"))
         )
-        return self.to(filter=_toggled(kept, chosen))
+        kept = _toggled(kept, chosen)
+        if chosen != year and not any(other.startswith(year) for other in kept):
+            kept += (year,)
+        return self.to(filter=kept)
 
     def unfiltered(self) -> str:
-        return self.to(keyword=(), exclude=(), filter=(), match="all", within="")
+        return self.to(keyword=(), exclude=(), topic=(), filter=(), match="all", within="")
 
     def more_values(self) -> str | None:
         shown = self._request.values
-        return self.to(values=min(3 * shown, MOST_FACET_VALUES)) if shown < MOST_FACET_VALUES else None
+        return self.here(values=min(3 * shown, MOST_FACET_VALUES)) if shown < MOST_FACET_VALUES else None
 
     def document(self, hit: Hit) -> str:
         source = {} if hit.index == self._request.index else {"source": hit.index}
-        return "document?" + urlencode({"index": self._request.index, "id": hit.id} | source)
+        routing = {"routing": hit.routing} if hit.routing else {}
+        return "document?" + urlencode({"index": self._request.index, "id": hit.id} | source | routing)
 
     def pages(self, total: int) -> list[int]:
         """The page numbers to offer: the first, and those around this one."""

@@ -1,6 +1,6 @@
 """Small indices for the search tests."""
 
-from opensearchpy import OpenSearch
+import urllib3
 from opensearchpy.helpers import bulk
 
 from swkeys.cluster.tags import stored_form
@@ -84,12 +84,19 @@ def create(cluster, name, documents, *, shards=1, mapping=MAPPING, fields=("titl
 
 def add(cluster, name, documents):
     actions = [{"_index": name, "_id": key, "_source": source} for key, source in documents.items()]
-    bulk(OpenSearch(cluster.settings.url), actions, refresh=True)
+    bulk(cluster.client, actions, refresh=True)
 
 
 def ids(results):
     return [hit.id for hit in results.hits]
 
 
-def counts(facet):
-    return {item.value: item.count for item in facet.values}
+def counts(facet, part="values"):
+    return {item.value: item.count for item in getattr(facet, part)}
+
+
+def get(address, status=200, method="GET", headers=None, body=None, **parameters):
+    options = {"body": body} if body else {"fields": parameters or None}
+    reply = urllib3.request(method, address, headers=headers, retries=False, timeout=120, **options)
+    assert reply.status == status, reply.data
+    return reply.json() if "json" in reply.headers["content-type"] else reply.data.decode()

@@ -1,11 +1,13 @@
 import re
 import shutil
+from dataclasses import replace
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.search.library import ESSAY, MARKUP, create
+from tests.search.library import ESSAY, MARKUP, add, create, tagged
+from tests.support.proxy import Proxy, Reply
 
 expect.set_options(timeout=30_000)
 
@@ -50,7 +52,7 @@ def option(page, value):
 @pytest.mark.parametrize("scripts", [True, False])
 def test_search_facet_back_and_document(visit, scripts):
     page = visit(browser_options={"java_script_enabled": scripts})
-    page.locator("#q").fill("solar turbine")
+    page.locator("#q").fill("how are solar panels and a turbine combined in one place")
     page.keyboard.press("Enter")
     shows(page, 4)
     expect(page.locator(".snippet mark", has_text="turbine")).to_be_visible()
@@ -70,16 +72,16 @@ def test_search_facet_back_and_document(visit, scripts):
     shows(page, 3)
     page.get_by_role("link", name="Remove filter inverter").click()
     shows(page, 2)
-    expect(page.locator("#q")).to_have_value("solar turbine")
+    expect(page.locator("#q")).to_have_value(re.compile("turbine"))
 
     page.get_by_role("link", name="A solar home").click()
     expect(page.locator(".graph .term").first).to_be_visible()
-    expect(page.locator("#signals")).to_contain_text("home battery")
+    expect(page.locator("#reasons")).to_contain_text("home battery")
     expect(page.locator("#world")).to_contain_text("Random graph")
     expect(page.locator(".related li").first).to_contain_text("Shares solar panel, inverter")
     page.go_back()
     shows(page, 2)
-    expect(page.locator("#q")).to_have_value("solar turbine")
+    expect(page.locator("#q")).to_have_value(re.compile("turbine"))
 
 
 def test_typing_searches_in_place_and_makes_one_history_entry(visit):
@@ -90,7 +92,9 @@ def test_typing_searches_in_place_and_makes_one_history_entry(visit):
     shows(page, 25)
     page.keyboard.type("our turb")
     shows(page, 26)
-    expect(page.get_by_role("status")).to_contain_text("26 results")
+    expect(page.get_by_role("status")).to_contain_text("Too few documents have all")
+    page.keyboard.press("Enter")
+    shows(page, 26)
     page.go_back()
     shows(page, 33)
     expect(page.locator("#q")).to_have_value("")
@@ -104,16 +108,22 @@ def test_suggestions_and_facets_work_by_keyboard(visit):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator(".chip")).to_have_text(["solar panel"])
-    option(page, "inverter").press("Enter")
+    option(page, "inverter").press("Space")
     shows(page, 2)
     expect(option(page, "inverter")).to_be_focused()
     expect(option(page, "inverter")).to_have_attribute("aria-current", "true")
+    page.get_by_role("link", name="Exclude farm").press("Enter")
+    shows(page, 1)
+    expect(page.locator(".exclude:focus")).to_have_count(1)
 
 
 def test_more_values_search_within_them_and_paging(visit):
     page = visit(q="harbour")
+    page.get_by_role("link", name="Next page").click()
+    expect(page.locator("#summary")).to_contain_text("page 2")
     page.get_by_role("link", name="Show more").click()
     expect(page.locator(".option")).to_have_count(26)
+    expect(page.locator("#summary")).to_contain_text("page 2")
     page.get_by_role("searchbox", name="Find a keyword").press_sequentially("ship 2")
     expect(page.locator(".option")).to_have_count(5)
     expect(page.locator("#within")).to_be_focused()
@@ -129,6 +139,82 @@ def test_a_month_takes_the_place_of_its_year(visit):
     option(page, "2024-06").click()
     expect(page.locator(".chip")).to_have_text(["published: 2024-06"])
     shows(page, 1)
+    option(page, "2024-06").click()
+    expect(page.locator(".chip")).to_have_text(["published: 2024"])
+
+
+def test_what_is_typed_to_find_a_keyword_survives_a_switch(visit):
+    page = visit(q="solar")
+    page.locator("#within").press_sequentially("inv")
+    expect(page.locator(".facet").first.locator(".option")).to_have_count(1)
+    page.get_by_role("link", name="Distinctive").click()
+    expect(page.locator("#order-distinctive")).to_have_attribute("aria-current", "true")
+    expect(page.locator("#within")).to_have_value("inv")
+    page.locator("#within").clear()
+    page.get_by_role("link", name="Commonest").click()
+    expect(page.locator("#order-common")).to_have_attribute("aria-current", "true")
+    expect(page.locator("#within")).to_have_value("")
+
+
+def test_two_clicks_before_the_first_reply_both_count(visit):
+    page, held = visit(q="solar"), []
+    page.route("**/?*", lambda route: held.append(route))
+    for value in ("inverter", "home battery"):
+        option(page, value).click()
+        expect(option(page, value)).to_have_attribute("aria-current", "true")
+    page.unroute("**/?*")
+    expect(page.locator(".chip")).to_have_text(["inverter", "home battery"])
+
+
+def test_a_correction_is_shown_and_can_be_declined(visit):
+    page = visit(q="turbnie")
+    expect(page.locator("#corrected")).to_contain_text("Showing results for turbine")
+    page.get_by_role("link", name="Search for turbnie instead").click()
+    expect(page.get_by_role("heading", name="No matches")).to_be_visible()
+
+
+def test_sorting(visit):
+    page = visit(q="solar")
+    page.locator("#sort").click()
+    page.get_by_role("link", name="published, oldest first").click()
+    expect(page.locator(".hit h2")).to_have_text(["Prices fall", "A solar home", "Solar farm opens"])
+
+
+@pytest.mark.parametrize("width", [1200, 340])
+def test_topics_need_no_script_and_lead_to_their_results(visit, width):
+    options = {"java_script_enabled": False, "viewport": {"width": width, "height": 700}}
+    page = visit(browser_options=options)
+    page.get_by_role("link", name="Topics").click()
+    page.locator(".map:visible a", has_text="solar panel").click()
+    shows(page, 3)
+    expect(page.locator("#related-keywords a")).to_have_text(["inverter"])
+    page.go_back()
+    heading = page.locator(".card h3", has_text="harbour")
+    count = heading.locator(".count").inner_text().split()[0]
+    heading.get_by_role("link").click()
+    shows(page, count)
+
+
+def test_the_site_works_under_a_proxys_path(browser, site, library):
+    def under_a_path(request, forward):
+        if not request.target.startswith("/tools/find/"):
+            return Reply(404, b"")
+        return forward(replace(request, target=request.target.removeprefix("/tools/find")))
+
+    with Proxy(site, under_a_path) as proxy, browser.new_page() as page:
+        replies = []
+        page.on("response", lambda reply: replies.append(reply.status))
+        page.goto(f"{proxy.url}/tools/find/?index={library}")
+        page.locator("#q").press_sequentially("pan")
+        page.get_by_role("listbox").get_by_role("option").click()
+        shows(page, 3)
+        page.get_by_role("link", name="A solar home").click()
+        page.get_by_role("link", name="API", exact=True).click()
+        page.get_by_role("link", name="swkeys: start again").click()
+        page.get_by_role("link", name="Topics").click()
+        page.get_by_role("link", name="These topics as JSON").click()
+        expect(page.locator("body")).to_contain_text("bridges")
+    assert set(replies) <= {200, 304}
 
 
 def test_no_matches_keeps_the_chosen_keywords_and_offers_a_way_on(visit):
@@ -161,9 +247,9 @@ def test_a_phone_in_dark_mode_with_japanese(visit):
     page.get_by_text("Filters").click()
     option(page, "東京都").click()
     expect(page.locator(".chip")).to_have_text(["東京都"])
-    expect(option(page, "東京都")).to_be_visible()
+    expect(page.locator(".option [lang=ja]", has_text="東京都")).to_be_visible()
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 20, 27)")
-    others = [("", {"keyword": MARKUP}), ("document", {"id": "essay"}), ("api", {})]
+    others = [("", {"keyword": MARKUP}), ("document", {"id": "essay"}), ("api", {}), ("topics", {})]
     for shown in (page, *(visit(path, browser_options=phone, **asked) for path, asked in others)):
         assert shown.evaluate("document.documentElement.scrollWidth") <= 340
 
@@ -172,10 +258,15 @@ def test_an_untagged_index_shows_progress_until_its_keywords_arrive(
     visit, module_cluster, module_swkeys, library
 ):
     name = create(module_cluster, f"{library}-new", {"1": {"title": "A solar home", "text": ESSAY}})
+    add(module_cluster, name, {"2": tagged("Tides", "Tide tables.", {"tide": 0.5})})
     page = visit(index=name)
-    expect(page.locator("#progress")).to_contain_text("Not tagged yet. 0 of 1 documents")
+    expect(page.locator("#progress")).to_contain_text("Not all tagged yet. 1 of 2 documents")
     module_swkeys("backfill", name, "--inline")
     expect(page.locator(".tag", has_text="solar panel")).to_be_visible()
     expect(page.locator("#progress")).to_have_count(0)
-    page.get_by_role("combobox", name="Index").select_option(library)
+    chooser = page.get_by_role("combobox", name="Index")
+    chooser.press("Home")
+    expect(page.get_by_role("button", name="Open")).to_be_visible()
+    shows(page, 2)
+    chooser.press("Enter")
     shows(page, 33)

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from swkeys.keywords.types import ExplainedKeyword, Explanation, Node, Statistics
 from swkeys.search.graph.drawing import graph_svg
+from swkeys.search.graph.picture import colour_of
 
 
 def explanation(graph, terms, keywords=(), bridge=None):
     nodes = [Node(term, 3, float(i == bridge), 1.0, 1 / (i + 1), i // 8) for i, term in enumerate(terms)]
-    chosen = [ExplainedKeyword(term, 0.5, {}) for term in keywords]
+    chosen = [ExplainedKeyword(term, 0.5, {}, []) for term in keywords]
     return Explanation("blend", "en", chosen, nodes, list(graph.edges), Statistics(0, 0, 0, *[None] * 4))
 
 
@@ -53,6 +54,10 @@ def test_a_large_graph_keeps_its_keywords_and_bridges():
     assert labels.keys() >= {*terms[-10:], terms[1000]}
     assert "Of 2,000 terms" in svg
     assert svg.count("<circle") < 400
+
+
+def test_no_two_clusters_share_a_colour():
+    assert len({colour_of(rank) for rank in range(60)}) == 60
 
 
 def test_drawing_needs_neither_the_web_stack_nor_the_cluster_client():

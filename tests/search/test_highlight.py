@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swkeys.search.matching import Criteria
 from swkeys.search.request import SearchRequest
-from swkeys.search.text.highlight import Highlighter
 
 
 def highlighter(q, **more):
-    return Highlighter.of(SearchRequest(q=q, **more), "auto")
+    request = SearchRequest(q=q, **more)
+    return Criteria.of(request).highlighter(request.keyword, "en")
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,8 @@ def highlighter(q, **more):
         ("node.js", "Use Node.js.", ["Node.js"]),
         ("izmir café", "İİ İzmir CAFÉ", ["İzmir CAFÉ"]),
         ("東京の地震", "東京で大きな地震", ["東京", "地震"]),
+        ("cafe nhk", "Café, ＮＨＫ", ["Café", "ＮＨＫ"]),
+        ('"of art" -war', "Art of war, of art", ["of art"]),
         ("ai", "生成AIの rain", ["AI"]),
     ],
 )

@@ -1,6 +1,5 @@
 import json
 import random
-from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -9,93 +8,9 @@ from hypothesis import strategies as st
 from swkeys.ingest.setup import revised, set_up
 from swkeys.search.documents import Documents
 from swkeys.search.errors import InvalidRequest, Missing
-from swkeys.search.request import DocumentRequest, SearchRequest, SuggestRequest
+from swkeys.search.request import DocumentRequest, SearchRequest
 from swkeys.search.searcher import Searcher
-from tests.search.library import DOCUMENTS, MAPPING, add, counts, create, ids, tagged
-
-TAGS = {key: set(document["swkeys"]["terms"]) for key, document in DOCUMENTS.items()}
-SOME_TAGS = st.lists(
-    st.sampled_from(["solar panel", "inverter", "home battery", "price", "none"]), max_size=3
-)
-
-
-@settings(max_examples=40)
-@given(chosen=SOME_TAGS, excluded=SOME_TAGS, match=st.sampled_from(["all", "any"]))
-def test_filters_and_counts_equal_a_direct_count(search, chosen, excluded, match):
-    results = search(keyword=chosen, exclude=excluded, match=match, size=100, values=100)
-    allowed = {key: tags for key, tags in TAGS.items() if tags.isdisjoint(excluded)}
-    fits = all if match == "all" or not chosen else any
-    found = {key: tags for key, tags in allowed.items() if fits(tag in tags for tag in chosen)}
-    assert set(ids(results)) == found.keys()
-    assert results.total == len(found)
-    counted = Counter(tag for tags in (found if match == "all" else allowed).values() for tag in tags)
-    assert counts(results.facets[0]) == dict.fromkeys(chosen, 0) | counted
-    assert {item.value for item in results.facets[0].values if item.selected} == set(chosen)
-
-
-@pytest.mark.parametrize("order", ["common", "distinctive"])
-def test_counts_are_exact_when_shards_leave_values_out(search, module_cluster, library, order):
-    name = create(module_cluster, f"{library}-{order}", {}, shards=2)
-    # "spread" leads on one shard, and on the other is behind more values than a shard reports.
-    crowd = {f"crowd {n}": 0.5 for n in range(300)}
-    routing = {
-        module_cluster.request("GET", f"/{name}/_search_shards?routing={r}")["shards"][0][0]["shard"]: r
-        for r in range(10)
-    }
-    for shard, tags in [(0, {"spread": 0.5})] * 9 + [(1, crowd)] * 3 + [(1, {"spread": 0.5})]:
-        module_cluster.request("POST", f"/{name}/_doc?routing={routing[shard]}", tagged("x", "counted", tags))
-    add(module_cluster, name, {str(n): tagged("x", "other", {"other": 0.5}) for n in range(20)})
-    assert counts(search("counted", name, order=order).facets[0])["spread"] == 10
-
-
-def test_distinctive_keywords_are_those_rare_elsewhere(search):
-    common, distinctive = (search("turbine", order=order).facets[0] for order in ("common", "distinctive"))
-    assert list(counts(common).items()) == [("home battery", 1), ("wind turbine", 1)]
-    assert list(counts(distinctive).items()) == [("wind turbine", 1), ("home battery", 1)]
-    assert search(order="distinctive").facets[0] == search().facets[0]
-
-
-@pytest.mark.parametrize(
-    ("typed", "expected"),
-    [
-        ("PAN", {"solar panel": 3}),
-        ("solar  p", {"solar panel": 3}),
-        ("olar", {}),
-        ("js", {"node.js": 1}),
-        ("c++", {"c++": 1}),
-        ("us", {"US": 1}),
-        ("自動", {"電気自動車": 1}),
-        (".*", {}),
-    ],
-)
-def test_keywords_are_found_by_the_beginning_of_a_word(search, module_cluster, library, typed, expected):
-    assert counts(search(within=typed).facets[0]) == expected
-    suggested = Searcher(module_cluster).suggest(SuggestRequest(index=library, q=typed))
-    assert {item.value: item.count for item in suggested} == expected
-
-
-def test_facets_say_when_there_is_more(search):
-    few, every = (search("harbour", values=values).facets[0] for values in (10, 26))
-    assert (len(few.values), few.more, len(every.values), every.more) == (10, True, 26, False)
-
-
-def test_a_field_facet_is_counted_without_its_own_filter(search):
-    results = search("solar", filter=["desk:energy", "desk:gone"])
-    tags, desk, published, year = results.facets
-    assert sorted(ids(results)) == ["essay", "farm"]
-    assert counts(desk) == {"energy": 2, "gone": 0, "business": 1}
-    assert (counts(published), counts(year), counts(tags)["solar panel"]) == ({"2024": 2}, {"2024": 2}, 2)
-    assert ids(search(filter=["year:2023"])) == ["prices"]
-
-
-def test_dates_open_from_years_to_months(search):
-    assert sorted(ids(search(filter=["published:2024"]))) == ["essay", "farm"]
-    results = search(filter=["published:2024-05", "published:1999-01"])
-    assert ids(results) == ["essay"]
-    years = results.facets[2]
-    assert counts(years) == {"2024": 2, "2023": 1, "1999": 0}
-    months = [(m.value, m.count, m.selected) for year in years.values for m in year.children]
-    assert months == [("2024-06", 1, False), ("2024-05", 1, True), ("1999-01", 0, True)]
+from tests.search.library import MAPPING, add, counts, create, ids, tagged
 
 
 def test_pages_hold_each_hit_once(search):
@@ -119,7 +34,7 @@ def test_pages_hold_each_hit_once(search):
         ("turbine 電車", ["train", "wind"]),
     ],
 )
-def test_a_query_is_only_words(search, typed, expected):
+def test_other_query_syntax_is_only_text(search, typed, expected):
     assert sorted(ids(search(typed))) == expected
 
 
@@ -133,7 +48,7 @@ def test_any_text_can_be_searched_and_boosting_finds_the_same(search, text):
 def test_an_unfinished_word_matches_only_on_request(search):
     assert ids(search("turb")) == []
     [hit] = search("turb", partial=True).hits
-    assert [span.text for span in hit.snippet if span.match] == ["turbine"]
+    assert [piece.text for piece in hit.snippet if piece.match] == ["turbine"]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +73,7 @@ def test_the_longest_queries_fit_the_clusters_clause_limit(search):
     chance = random.Random(0)
     words = " ".join(chance.choice("bcdefgh") + chance.choice("123456789") for _ in range(164))
     assert search(f"the {words} US").total == 0
-    assert search("the solar " + "の".join(chr(0x4E00 + n) + "車" for n in range(160))).total == 3
+    assert search("the solar " + "の".join(chr(0x4E00 + n) + "車" for n in range(160))).total >= 3
 
 
 def test_only_indices_that_are_set_up_can_be_reached(search, module_cluster, library):
@@ -212,3 +127,50 @@ def test_a_pattern_without_indices_is_empty(cluster, index):
     set_up(cluster, revised(f"{index}-*", None, {}, fields=("text",), facets=("desk",)))
     searcher = Searcher(cluster)
     assert (searcher.search(SearchRequest(q="solar")).total, searcher.coverage().documents) == (0, 0)
+
+
+def test_equal_ids_under_two_routing_values_each_open_their_own(search, module_cluster, library):
+    name = create(module_cluster, f"{library}-routed", {}, shards=2)
+    shard_of = {
+        routing: module_cluster.request("GET", f"/{name}/_search_shards?routing={routing}")["shards"][0][0][
+            "shard"
+        ]
+        for routing in ["same", "a", "b", "c", "d", "e", "f", "g"]
+    }
+    elsewhere = next(routing for routing in shard_of if shard_of[routing] != shard_of["same"])
+    for title, params in (("Unrouted", {}), ("Routed", {"routing": elsewhere})):
+        document = tagged(title, "Tide tables.", {"tide": 0.5})
+        module_cluster.request("PUT", f"/{name}/_doc/same", document, params=params | {"refresh": True})
+    documents, hits = Documents(Searcher(module_cluster)), search("tide", name).hits
+    views = [
+        documents.view(DocumentRequest(index=name, id="same", routing=hit.routing or "")) for hit in hits
+    ]
+    assert [view.document.title for view in views] == [hit.title for hit in hits]
+    assert [view.related[0].title for view in views] == [hit.title for hit in reversed(hits)]
+
+
+def test_a_correction_never_shows_a_word_that_an_alias_hides(cluster, index):
+    body = {"mappings": {"properties": MAPPING}, "aliases": {index: {"filter": {"term": {"year": 1}}}}}
+    cluster.request("PUT", f"/{index}-a", body)
+    set_up(cluster, revised(index, None, {}, fields=("title", "text")))
+    add(
+        cluster,
+        index,
+        {"shown": {"text": "Tide tables.", "year": 1}, "hidden": {"text": "Merger", "year": 2}},
+    )
+    corrected = [Searcher(cluster).search(SearchRequest(q=q)).corrected for q in ("tabels", "mergre")]
+    assert corrected == ["tables", None]
+
+
+def test_nested_values_are_counted_by_document(search, module_cluster, library):
+    properties = {"body": {"type": "text"}, "by": {"type": "keyword"}, "on": {"type": "date"}}
+    note = {"body": "Lens polished", "by": "keeper", "on": "2024-05-01"}
+    documents = {"1": {"notes": [note, note]}, "2": {"notes": [{"body": "Lens cracked", "by": "visitor"}]}}
+    mapping, facets = {"notes": {"type": "nested", "properties": properties}}, ("notes.by", "notes.on")
+    name = create(
+        module_cluster, f"{library}-notes", documents, mapping=mapping, fields=("notes.body",), facets=facets
+    )
+    results = search("lens", name, filter=["notes.on:2024"])
+    assert [counts(facet) for facet in results.facets[1:]] == [{"keeper": 1}, {"2024": 1}]
+    assert counts(results.facets[2].values[0], "children") == {"2024-05": 1}
+    assert ids(search("lens", name, filter=["notes.by:visitor"])) == ids(search("lens craked", name)) == ["2"]

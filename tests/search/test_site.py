@@ -6,23 +6,16 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-import urllib3
 
 from swkeys.cluster.connection import Cluster
 from swkeys.search.request import SearchRequest
-from tests.search.library import ESSAY, create
-
-
-def get(address, status=200, method="GET", headers=None, **parameters):
-    reply = urllib3.request(method, address, fields=parameters or None, headers=headers, retries=False)
-    assert reply.status == status, reply.data
-    return reply.json() if "json" in reply.headers["content-type"] else reply.data.decode()
+from tests.search.library import ESSAY, create, get
 
 
 def test_the_api_the_command_and_python_agree(site, search, module_swkeys, library):
-    expected = asdict(search("solar farms", keyword=["inverter"], size=1))
-    assert get(f"{site}/api/search", index=library, q="solar farms", keyword="inverter", size=1) == expected
-    arguments = ("search", library, "solar farms", "--keyword", "inverter", "--size", 1, "--format", "json")
+    expected = asdict(search("solar panels", keyword=["inverter"], size=1))
+    assert get(f"{site}/api/search", index=library, q="solar panels", keyword="inverter", size=1) == expected
+    arguments = ("search", library, "solar panels", "--keyword", "inverter", "--size", 1, "--format", "json")
     assert json.loads(module_swkeys(*arguments).stdout) == expected
     assert expected["total"] == 2
     assert expected["hits"][0]["keywords"][0] == {"text": "solar panel", "weight": 0.9}
@@ -43,14 +36,18 @@ def test_a_document_is_explained_and_related(site, library):
     view = get(f"{site}/api/document", index=library, id="essay")
     assert view["text"] == ESSAY
     assert [hit["id"] for hit in view["related"]] == ["farm", "prices", "wind"]
-    assert view["related"][0]["score"] == pytest.approx(0.6 * 0.9 + 0.3 * 0.4, rel=0.01)
+    explained = view["explanation"]["keywords"]
+    assert [keyword["text"] for keyword in explained] == ["solar panel", "home battery", "inverter"]
+    assert all(keyword["reasons"] for keyword in explained)
     assert "home battery" in {node["term"] for node in view["explanation"]["nodes"]}
     assert view["explanation"]["statistics"]["L"] > 1
 
 
 @pytest.mark.parametrize("path", ["", "api/search", "document", "api/document"])
 def test_fields_that_are_not_for_display_never_leave(site, library, path):
-    shown = str(get(f"{site}/{path}", index=library, id="essay", q="solar"))
+    shown = str(
+        get(f"{site}/{path}", index=library, **{"id": "essay"} if "document" in path else {"q": "solar"})
+    )
     assert "energy" in shown
     assert "confidential" not in shown
     assert "fingerprint" not in shown
@@ -58,7 +55,11 @@ def test_fields_that_are_not_for_display_never_leave(site, library, path):
 
 def test_failures_have_a_status_and_a_message(site, library):
     assert "limit is 500" in get(f"{site}/api/search", 400, q="x" * 501)["error"]
-    assert "limit is 500" in get(site, 400, q="x" * 501)
+    too_long = get(site, 400, q="x" * 501, keyword="inverter")
+    assert "limit is 500" in too_long
+    assert 'name="keyword" value="inverter"' in too_long
+    assert "no parameter query" in get(f"{site}/api/search", 400, query="x")["error"]
+    assert "no parameter indx" in get(f"{site}/api/topics", 400, indx=library)["error"]
     assert "page" in get(f"{site}/api/search", 400, page="two")["error"]
     assert "id" in get(f"{site}/api/document", 400)["error"]
     assert "not set up" in get(site, 404, index="_all")
@@ -67,11 +68,24 @@ def test_failures_have_a_status_and_a_message(site, library):
         assert "read-only" in get(f"{site}/api/search", 405, method)["error"]
 
 
-def test_a_deleted_index_leaves_the_others_within_reach(site, module_cluster, library):
-    name = create(module_cluster, f"{library}-deleted", {})
-    module_cluster.request("DELETE", f"/{name}")
-    assert f'href="./?index={library}"' in get(site, 404, index=name)
-    assert {"index": name, "documents": 0, "tagged": 0} in get(f"{site}/api/indices")
+@pytest.mark.parametrize(
+    ("fate", "method", "path"), [("deleted", "DELETE", ""), ("closed", "POST", "/_close")]
+)
+def test_a_lost_index_is_reported_and_the_others_stay_within_reach(
+    site, module_cluster, library, fate, method, path
+):
+    name = create(module_cluster, f"{library}-lost-{len(fate)}", {})
+    module_cluster.request(method, f"/{name}{path}")
+    page = get(site, 404, index=name)
+    assert fate in page
+    assert "exception" not in page
+    assert f'href="./?index={library}"' in page
+    assert f"?index={name}" not in page
+    assert fate in {item["index"]: item["problem"] for item in get(f"{site}/api/indices")}[name]
+
+
+def test_a_mistyped_name_is_refused_at_the_start(module_swkeys, library):
+    assert "papres is not set up" in module_swkeys("serve", library, "papres", "--port", 0, status=1).stderr
 
 
 def test_only_known_host_names_are_answered(site):
@@ -98,18 +112,21 @@ def test_an_unreachable_cluster_is_its_own_state(serving, module_cluster, closed
     with serving(Cluster(nowhere), "--allow-host", "Search.Example") as site:
         page = get(site, 503, q="solar", headers={"Host": "search.example"})
         assert "Can't reach" in get(f"{site}/api/search", 503)["error"]
-    assert "Cluster unreachable" in page
+    assert "The cluster can&#39;t answer" in page
     assert 'value="solar"' in page
     assert "hunter2" not in page
 
 
 def test_the_api_is_described_without_outside_files(site):
     described = get(f"{site}/openapi.json")
-    assert described["paths"].keys() == {"/api/search", "/api/suggest", "/api/document", "/api/indices"}
+    assert described["paths"].keys() == {
+        f"/api/{name}" for name in ("search", "suggest", "topics", "document", "indices", "extend")
+    }
     parameters = described["paths"]["/api/search"]["get"]["parameters"]
     assert {p["name"] for p in parameters if p["description"]} == SearchRequest.model_fields.keys()
     reference = get(f"{site}/api")
-    assert "/api/suggest" in reference
+    for part in ("/api/suggest?q=sol", "POST /api/extend", "500 characters", "503: "):
+        assert part in reference
     assert not re.search(r"(src|href)=\"(https?:)?//", reference + get(site))
     get(f"{site}/docs", 404)
 

@@ -1,8 +1,10 @@
 // The page works without this file. With it, the same URLs load in place and as you type.
+import { addressOf, carriedOver } from "./address.js";
 import { suggestKeywords } from "./suggestions.js";
 
 const TYPING_PAUSE_MS = 150;
-const PROGRESS_POLL_MS = 3000;
+const QUICKEST_POLL_MS = 3000;
+const SLOWEST_POLL_MS = 60000;
 const byId = (id) => document.getElementById(id);
 const box = byId("q");
 const isSearchPage = byId("content").hasAttribute("data-search");
@@ -13,14 +15,9 @@ let typingTimer = null;
 let pollTimer = null;
 // One burst of typing makes one history entry.
 let typingIn = null;
-let shownSearch = location.search;
-
-function addressOf(form, changes = {}) {
-  const parameters = new URLSearchParams(new FormData(form));
-  for (const [name, value] of Object.entries(changes)) parameters.set(name, value);
-  for (const name of ["q", "within", "partial"]) if (!parameters.get(name)) parameters.delete(name);
-  return new URL(`./?${parameters}`, location.href);
-}
+let shownAddress = location.href;
+// The links clicked since that page was shown, and the address that the first of them changes.
+let pending = null;
 
 async function fetchPage(address, signal) {
   const response = await fetch(address, { signal });
@@ -31,71 +28,91 @@ async function load(address, historyStep) {
   if (!isSearchPage) return location.assign(address);
   clearTimeout(typingTimer);
   loading?.abort();
-  const mine = (loading = new AbortController());
+  const mine = (loading = Object.assign(new AbortController(), { address }));
   byId("content").setAttribute("aria-busy", "true");
   try {
     const page = await fetchPage(address, mine.signal);
     if (historyStep) history[String(address) === location.href ? "replaceState" : historyStep](null, "", address);
     show(page);
+    byId("announcer").textContent = ["summary", "corrected", "widened"].map((id) => byId(id)?.textContent).join(" ");
     return true;
   } catch {
     // The browser's own error page says best that the server has gone.
     if (!mine.signal.aborted) location.assign(address);
     return false;
   } finally {
-    if (loading === mine) loading = null;
+    if (loading === mine) loading = pending = null;
   }
+}
+
+// Replaces all that surrounds `kept`, up to #content, by what surrounds its twin in the new page.
+function replaceAround(kept, twin) {
+  const [parent, others] = [kept.parentNode, [...twin.parentNode.childNodes]];
+  const twinParent = twin.parentNode;
+  for (const node of [...parent.childNodes]) if (node !== kept) node.remove();
+  kept.before(...others.slice(0, others.indexOf(twin)));
+  kept.after(...others.slice(others.indexOf(twin) + 1));
+  if (parent.id !== "content") return replaceAround(parent, twinParent);
+  parent.removeAttribute("aria-busy");
+  Object.assign(parent.dataset, twinParent.dataset);
 }
 
 function show(page) {
   const focused = document.activeElement;
   const hadFocus = byId("content").contains(focused);
+  const exclusion = [...document.querySelectorAll(".exclude")].indexOf(focused);
   const open = byId("facets")?.open ?? !narrow.matches;
-  const keepsTyping = focused.id === "within" && typingIn === focused && page.getElementById("within");
   document.title = page.title;
   for (const selector of ["#search-state", ".foot"]) {
     document.querySelector(selector).replaceWith(page.querySelector(selector));
   }
-  if (keepsTyping) {
+  if (focused.id === "within" && typingIn === focused && page.getElementById("within")) {
     // The field itself stays, or an input method would lose what it is composing.
-    for (const selector of ["#main", ".facet > ul", ".facet .remarks"]) {
-      document.querySelector(selector).replaceWith(page.querySelector(selector));
-    }
-    byId("content").removeAttribute("aria-busy");
+    replaceAround(focused, page.getElementById("within"));
   } else {
     byId("content").replaceWith(page.getElementById("content"));
     if (byId("facets")) byId("facets").open = open;
-    if (hadFocus) (byId(focused.id) ?? byId("main")).focus({ preventScroll: true });
+    // An excluded keyword has left the list, and the next has taken its place.
+    const next = exclusion < 0 ? null : [...document.querySelectorAll(".exclude")].slice(0, exclusion + 1).pop();
+    if (hadFocus) (byId(focused.id) ?? next ?? byId("main")).focus({ preventScroll: true });
   }
-  shownSearch = location.search;
-  byId("announcer").textContent = byId("summary").textContent;
-  followTagging();
+  shownAddress = location.href;
+  followTagging(QUICKEST_POLL_MS, false);
 }
 
-// Only the progress changes under the reader, until there are first keywords to show.
-function followTagging() {
+// Keeps the page current while tagging goes on, and for as long after as its count still moves.
+function followTagging(pause, hasMoved) {
   clearTimeout(pollTimer);
-  if (!byId("progress")) return;
+  if (!byId("progress") && !hasMoved) return;
   pollTimer = setTimeout(async () => {
-    const search = shownSearch;
-    const page = document.hidden ? null : await fetchPage(location.href).catch(() => null);
-    if (page?.getElementById("facets") && !loading && search === shownSearch) {
-      if (!document.querySelector(".tag") && page.querySelector(".tag")) return show(page);
-      byId("progress")?.replaceWith(page.getElementById("progress") ?? "");
-    }
-    followTagging();
-  }, PROGRESS_POLL_MS);
+    const address = shownAddress;
+    const isBusy = () => loading || address !== shownAddress || hasUnsentText() || document.querySelector(".menu[open]");
+    if (document.hidden || isBusy()) return followTagging(pause, hasMoved);
+    const page = await fetchPage(address).catch(() => null);
+    if (!page?.getElementById("facets") || isBusy()) return followTagging(pause, hasMoved);
+    const state = (of) => [of.getElementById("content").dataset.tagged, !of.getElementById("progress")].join();
+    if (state(page) === state(document)) return followTagging(Math.min(1.5 * pause, SLOWEST_POLL_MS), false);
+    show(page);
+    followTagging(QUICKEST_POLL_MS, true);
+  }, pause);
 }
+
+const parameter = (address, name) => new URL(address).searchParams.get(name) ?? "";
+const hasUnsentText = () => byId("within") && byId("within").value !== parameter(shownAddress, "within");
+const asTyped = (field) => addressOf(field.form, field === box ? { partial: /\S$/.test(box.value) ? "true" : "" } : {});
 
 function typed({ target: field, isComposing }) {
   if (!isSearchPage || isComposing || !["q", "within"].includes(field.id)) return;
   clearTimeout(typingTimer);
   typingTimer = setTimeout(async () => {
-    const changes = field === box ? { partial: /\S$/.test(box.value) ? "true" : "" } : {};
     const step = typingIn === field && field.dataset.inHistory ? "replaceState" : "pushState";
     typingIn = field;
-    if (await load(addressOf(field.form, changes), step)) field.dataset.inHistory = "yes";
+    if (await load(withPending(asTyped(field)), step)) field.dataset.inHistory = "yes";
   }, TYPING_PAUSE_MS);
+}
+
+function withPending(address) {
+  return pending ? pending.links.reduce((later, link) => carriedOver(link, shownAddress, later), address) : address;
 }
 
 // Ends a burst of typing. What was typed into `field` gives way to `address` in the history.
@@ -110,15 +127,25 @@ function endTyping() {
   typingIn = null;
 }
 
-const showQuery = (search) => (box.value = new URLSearchParams(search).get("q") ?? "");
+// Where a click leads, given the clicks before it whose page has not come yet. A second click undoes the first.
+function follow(link) {
+  pending ??= { start: new URL(loading?.address ?? shownAddress), links: [] };
+  const isRepeat = link.matches(".option") && pending.links.includes(link.href);
+  pending.links = isRepeat ? pending.links.filter((href) => href !== link.href) : [...pending.links, link.href];
+  if (link.matches(".option")) link.ariaCurrent = link.ariaCurrent ? null : "true";
+  const address = withPending(pending.start);
+  if (link.closest(".switch, .more") && hasUnsentText()) address.searchParams.set("within", byId("within").value);
+  return address;
+}
 
 document.addEventListener("input", typed);
 document.addEventListener("compositionend", typed);
 
 document.addEventListener("submit", (event) => {
-  if (event.target.id === "chooser") return;
+  if (event.target.id === "chooser" || !isSearchPage) return;
   event.preventDefault();
-  go(addressOf(event.target), event.target.querySelector("[type=search]"));
+  const field = event.target.querySelector("[type=search]");
+  go(withPending(asTyped(field)), field);
 });
 
 document.addEventListener("click", async (event) => {
@@ -126,25 +153,37 @@ document.addEventListener("click", async (event) => {
   if (!link || !isSearchPage || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   const toTop = link.closest("#main");
-  showQuery(link.search);
-  if ((await go(link.href)) && toTop) scrollTo(0, 0);
+  const address = follow(link);
+  box.value = parameter(address, "q");
+  if ((await go(address)) && toTop) scrollTo(0, 0);
 });
 
 addEventListener("popstate", () => {
-  if (location.search === shownSearch && !loading) return;
+  if (location.search === new URL(shownAddress).search && !loading) return;
   endTyping();
-  showQuery(location.search);
+  pending = null;
+  box.value = parameter(location.href, "q");
   load(location.href);
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  if (event.ctrlKey || event.metaKey) return;
+  if (event.key === " " && event.target.matches(".option, .exclude, .toggle")) event.target.click();
+  else if (event.key === "/" && !event.target.matches("input, select")) {
+    box.focus();
+    box.select();
+  } else return;
   event.preventDefault();
-  box.focus();
-  box.select();
 });
 
-byId("chooser")?.addEventListener("change", (event) => event.currentTarget.submit());
+// An arrow key changes a closed list's value at once, so a choice by keyboard waits for Enter.
+const chooser = byId("chooser");
+chooser?.addEventListener("pointerdown", ({ target }) => target.matches("select") && chooser.classList.remove("by-keyboard"));
+chooser?.addEventListener("keydown", ({ key }) => {
+  if (key === "Enter") chooser.submit();
+  else if (key !== "Tab") chooser.classList.add("by-keyboard");
+});
+chooser?.addEventListener("change", () => chooser.classList.contains("by-keyboard") || chooser.submit());
 
 suggestKeywords(box, byId("suggestions"), (keyword) => {
   box.value = "";
@@ -160,4 +199,4 @@ function fitFacets() {
 narrow.addEventListener("change", fitFacets);
 fitFacets();
 document.querySelectorAll(".graph").forEach((graph) => (graph.scrollLeft = (graph.scrollWidth - graph.clientWidth) / 2));
-followTagging();
+followTagging(QUICKEST_POLL_MS, false);

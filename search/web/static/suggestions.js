@@ -1,6 +1,7 @@
 // Keyword suggestions under the search box, as an ARIA combobox.
 const TYPING_PAUSE_MS = 80;
 const LONGEST_FRAGMENT = 100;
+const FILTERS = ["index", "keyword", "match", "exclude", "topic", "filter"];
 
 export function suggestKeywords(box, list, choose) {
   let asking = null;
@@ -47,9 +48,9 @@ export function suggestKeywords(box, list, choose) {
     if (!q || q.length > LONGEST_FRAGMENT) return close();
     asking?.abort();
     const { signal } = (asking = new AbortController());
-    const index = new FormData(box.form).get("index") ?? "";
+    const filters = [...new FormData(box.form)].filter(([name]) => FILTERS.includes(name));
     try {
-      const response = await fetch(`api/suggest?${new URLSearchParams({ index, q })}`, { signal });
+      const response = await fetch(`api/suggest?${new URLSearchParams([...filters, ["q", q]])}`, { signal });
       offer(response.ok ? await response.json() : []);
     } catch {
       if (!signal.aborted) offer([]);

@@ -1,0 +1,113 @@
+"""What an index's text says about a query's words: which it lacks, and what was meant by them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from swkeys.cluster.connection import Cluster
+from swkeys.search.hits import text_of
+from swkeys.search.indices import Json, SearchIndex, ask
+from swkeys.search.matching import Criteria, any_of, in_text, word_query
+from swkeys.search.recent import Recent
+from swkeys.search.text import japanese
+from swkeys.search.text.forms import folded
+from swkeys.search.text.words import KANJI_WORD, SPACED_WORD
+
+_SECONDS_REMEMBERED = 300
+_LETTERS_FOR_ONE_TYPO, _LETTERS_FOR_TWO_TYPOS, _LONGEST_WORD = 4, 8, 30
+_MOST_CHECKED, _MOST_LOOKED_UP, _MOST_LOOKALIKES = 20, 4, 8
+_READ_FOR_SPELLING, _READ_FOR_LOOKALIKES, _CHARACTERS_READ = 10, 50, 200_000
+
+
+class _Key(NamedTuple):
+    """All that decides which forms of a word are looked for."""
+
+    index_name: str
+    word: str
+    completes: bool
+    in_short_query: bool
+
+
+class IndexWords:
+    """It reads documents where the cluster's suggester would read the term dictionary.
+
+    That gives whole words even under a stemming analyser, and none that an alias's filter hides.
+    """
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._present, self._lookalikes = Recent(_SECONDS_REMEMBERED), Recent(_SECONDS_REMEMBERED)
+
+    def corrections(self, index: SearchIndex, criteria: Criteria) -> dict[str, str]:
+        """For each word that no document has in any form, the nearest that some document has."""
+        words = [word for word in dict.fromkeys(criteria.query.words) if _may_be_mistyped(word)][
+            :_MOST_CHECKED
+        ]
+        absent = self._absent(index, criteria, words)[:_MOST_LOOKED_UP]
+        context = " ".join(word for word in criteria.query.words if word not in absent)
+        return {word: meant for word in absent if (meant := self._nearest(index, word, context))}
+
+    def with_lookalikes(self, index: SearchIndex, criteria: Criteria) -> Criteria:
+        """The criteria, with what it takes to match their Japanese words only as whole words."""
+        query = criteria.query
+        words = dict.fromkeys(
+            filter(KANJI_WORD.fullmatch, (*criteria.words, *query.phrases, *query.excluded))
+        )
+        if not words or not index.has_positions:
+            return criteria
+        found = {
+            word: self._lookalikes.get((index.setup.name, word), partial(self._lookalikes_of, index, word))
+            for word in list(words)[:_MOST_LOOKED_UP]
+        }
+        return replace(criteria, lookalikes=found)
+
+    def _absent(self, index: SearchIndex, criteria: Criteria, words: list[str]) -> list[str]:
+        unfinished = criteria.query.words[-1] if criteria.completes else ""
+
+        def look_up(keys: list[_Key]) -> dict[_Key, bool]:
+            queries = [word_query(index, key.word, criteria, key.completes) for key in keys]
+            counts = {"words": {"filters": {"filters": queries}}}
+            body = {"size": 0, "query": {"bool": {"filter": any_of(queries)}}, "aggs": counts}
+            reply = ask(self._cluster, index.setup.name, body)
+            buckets = reply.get("aggregations", {}).get("words", {}).get("buckets", ())
+            return {key: True for key, bucket in zip(keys, buckets, strict=False) if bucket["doc_count"]}
+
+        keys = [_Key(index.setup.name, word, word == unfinished, criteria.query.is_short) for word in words]
+        present = self._present.get_many(keys, look_up)
+        return [key.word for key in keys if key not in present]
+
+    def _nearest(self, index: SearchIndex, word: str, context: str) -> str | None:
+        typos = 1 if len(word) < _LETTERS_FOR_TWO_TYPOS else 2
+        query = {"must": in_text(index, word, "best_fields", fuzziness=typos)}
+        if context:
+            query["should"] = in_text(index, context, "best_fields")
+        uses: Counter[str] = Counter()
+        for text in self._texts(index, {"bool": query}, _READ_FOR_SPELLING):
+            uses.update(dict.fromkeys(SPACED_WORD.findall(text.lower()), 1))
+        near = process.extract(
+            word, list(uses), scorer=OSA.distance, processor=folded, score_cutoff=typos, limit=None
+        )
+        if not near:
+            return None
+        meant = min(near, key=lambda found: (found[1], -uses[found[0]], found[2]))[0]
+        return meant.upper() if word.isupper() else meant.capitalize() if word.istitle() else meant
+
+    def _lookalikes_of(self, index: SearchIndex, word: str) -> Sequence[str]:
+        texts = self._texts(index, in_text(index, word), _READ_FOR_LOOKALIKES)
+        return japanese.lookalikes(word, texts)[:_MOST_LOOKALIKES]
+
+    def _texts(self, index: SearchIndex, query: Json, most: int) -> list[str]:
+        body = {"query": query, "size": most, "_source": index.setup.fields, "track_total_hits": False}
+        hits = ask(self._cluster, index.setup.name, body)["hits"]["hits"]
+        return ["\n".join(reversed(text_of(hit, index.setup)))[:_CHARACTERS_READ] for hit in hits]
+
+
+def _may_be_mistyped(word: str) -> bool:
+    """One letter off is another thing altogether in a short word, a number or a code."""
+    is_word = word.isalpha() and SPACED_WORD.fullmatch(word) is not None
+    return is_word and _LETTERS_FOR_ONE_TYPO <= len(word) <= _LONGEST_WORD

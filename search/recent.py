@@ -1,0 +1,33 @@
+"""A small cache for what the cluster said a moment ago."""
+
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+_MOST_ANSWERS = 100_000
+
+
+class Recent:
+    """Remembers each answer for some seconds. Threads may share it, and may then ask the same twice."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._answers: dict[Hashable, tuple[float, Any]] = {}
+
+    def get(self, key: Hashable, ask: Callable[[], T]) -> T:
+        return self.get_many([key], lambda _: {key: ask()})[key]
+
+    def get_many(self, keys: Sequence[K], ask: Callable[[list[K]], Mapping[K, T]]) -> dict[K, T]:
+        """`ask` gets the keys that have no answer. One that it leaves out is asked for again next time."""
+        now, answers = time.monotonic(), self._answers
+        found = {key: kept[1] for key in keys if (kept := answers.get(key)) and kept[0] > now}
+        if missing := [key for key in dict.fromkeys(keys) if key not in found]:
+            fresh = ask(missing)
+            if len(answers) > _MOST_ANSWERS:
+                answers = self._answers = {}
+            expiry = time.monotonic() + self._seconds
+            answers.update({key: (expiry, answer) for key, answer in fresh.items()})
+            found.update(fresh)
+        return found

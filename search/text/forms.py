@@ -1,0 +1,157 @@
+"""The other ways in which a document may write a word: with accents, in full width, or inflected."""
+
+import functools
+import re
+from collections import defaultdict
+from unicodedata import normalize
+
+import Stemmer
+
+from swkeys.search.text.words import KATAKANA, UNSPACED
+
+_WIDE_OFFSET = ord("Ａ") - ord("A")
+_TO_WIDE = {code: code + _WIDE_OFFSET for code in range(ord("!"), ord("~") + 1)}
+_WIDTH_FORMS = re.compile("[\u3000\uff01-\uff9f]+")
+_LONG_LOANWORD = re.compile(f"[{KATAKANA}]{{4,}}")
+_POSSESSIVE = "['’]s"
+_SHORTEST_STEM, _LONGEST_PATTERN = 3, 30
+
+# Pairs of a singular's ending and its plural's. Stemming then tells "news" from the plural of "new".
+_PLURALS = {
+    "en": [("", "s"), ("", "es"), ("y", "ies")],
+    "fr": [("", "s"), ("", "x"), ("al", "aux")],
+    "de": [("", "e"), ("", "en"), ("", "n"), ("", "er"), ("", "s")],
+    "es": [("", "s"), ("", "es"), ("ón", "ones")],
+    "pt": [("", "s"), ("", "es"), ("l", "is"), ("m", "ns")],
+}
+_SURE_ENDINGS = {"pt": {"ão": "ões", "ões": "ão"}}  # Its stemmer does not join these.
+_IRREGULAR = {
+    "man": "men",
+    "woman": "women",
+    "child": "children",
+    "foot": "feet",
+    "tooth": "teeth",
+    "mouse": "mice",
+    "knife": "knives",
+    "shelf": "shelves",
+    "wife": "wives",
+    "wolf": "wolves",
+    "crisis": "crises",
+    "analysis": "analyses",
+    "index": "indices",
+    "matrix": "matrices",
+    "bus": "buses",
+    "gas": "gases",
+    "virus": "viruses",
+}
+_IRREGULAR |= {plural: singular for singular, plural in _IRREGULAR.items()}
+
+
+def _plain_letters() -> dict[str, str]:
+    plain = {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+    for letter in [*map(chr, range(0xDF, 0x180)), *"șțάέήίόύώё"]:
+        if letter.islower() and (base := normalize("NFD", letter)[0]) != letter:
+            plain[letter] = base
+    return plain | {chr(ord(c) + _WIDE_OFFSET): c for c in "abcdefghijklmnopqrstuvwxyz0123456789"}
+
+
+_PLAIN = _plain_letters()
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
+_VARIANTS: dict[str, str] = defaultdict(str)
+for _variant, _letter in _PLAIN.items():
+    _VARIANTS[_letter] += _variant
+
+
+def usual_width(text: str) -> str:
+    """Latin letters in half width and katakana in full. NFKC throughout would also turn ™ into letters."""
+    return normalize("NFC", _WIDTH_FORMS.sub(lambda found: normalize("NFKC", found[0]), text))
+
+
+def full_width(text: str) -> str:
+    return text.translate(_TO_WIDE)
+
+
+def folded(text: str) -> str:
+    """In lower case, without accents and in half width. Every character keeps its place."""
+    lower = text.replace("İ", "I").lower()  # İ is the one letter that grows in lower case.
+    return lower if lower.isascii() else _NOT_PLAIN.sub(lambda found: _PLAIN[found[0]], lower)
+
+
+@functools.lru_cache(maxsize=10_000)
+def inflections(word: str, languages: tuple[str, ...]) -> tuple[str, ...]:
+    """The word's plural or singular, in lower case. Guesses that no document has do no harm."""
+    typed = word.lower()
+    word = re.sub(f"{_POSSESSIVE}$", "", typed)
+    forms = [word, _IRREGULAR.get(word, word)]
+    for language in languages:
+        if word[-1:].isalpha() and language in _PLURALS:
+            endings = _PLURALS[language]
+            singulars = [word.removesuffix(many) + one for one, many in endings if word.endswith(many)]
+            plurals = [word.removesuffix(one) + many for one, many in endings if word.endswith(one)]
+            if language == "en":
+                plurals = [_english_plural(word)]
+            forms += _with_stem_of(word, singulars, language) or _with_stem_of(word, plurals, language)
+            for one, other in _SURE_ENDINGS.get(language, {}).items():
+                forms += [word.removesuffix(one) + other] if word.endswith(one) else []
+    return tuple(form for form in dict.fromkeys(forms) if form != typed)
+
+
+@functools.lru_cache(maxsize=10_000)
+def derivations(word: str) -> tuple[str, ...]:
+    """English words of the same stem, such as "heated" and "heating" for "heat"."""
+    word = word.lower()
+    if not (word.isascii() and word.isalpha()):
+        return ()
+    stem = Stemmer.Stemmer("en").stemWord(word)
+    plain = stem + "e" * (word[len(stem) :] in ("e", "es") or stem.endswith(("at", "iz", "v", "c", "ur")))
+    guesses = [
+        plain,
+        _english_plural(plain),
+        f"{stem}ed",
+        f"{stem}ing",
+        f"{stem}ion" if stem[-1] in "ts" else f"{stem}ation",
+    ]
+    return tuple(form for form in dict.fromkeys(_with_stem_of(word, guesses, "en")) if form != word)
+
+
+def variants_pattern(word: str, languages: tuple[str, ...]) -> str | None:
+    """A Lucene pattern for the word with any accents or width. A long loanword may be in a compound."""
+    if len(word) > _LONGEST_PATTERN:
+        return None
+    if _LONG_LOANWORD.fullmatch(word):
+        return f"[ァ-ー]*{word}[ァ-ー]*"
+    plain = folded(word)
+    if not (plain.isalnum() and any(letter in _VARIANTS for letter in plain) and max(plain) < "\u3000"):
+        return None
+    shortest = min([plain, *map(folded, inflections(word, languages))], key=len)
+    shortest = shortest if plain.startswith(shortest) else plain
+    endings = {
+        form[len(shortest) :] for form in (plain, *inflections(plain, languages)) if form.startswith(shortest)
+    }
+    letters = "".join(f"[{letter}{_VARIANTS.get(letter, '')}]" for letter in shortest)
+    return f"{letters}({'|'.join([*sorted(endings - {''}), _POSSESSIVE])})?"
+
+
+def _english_plural(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return f"{word[:-1]}ies"
+    return f"{word}es" if word.endswith(("s", "x", "z", "ch", "sh", "ato", "hero")) else f"{word}s"
+
+
+def _with_stem_of(word: str, guesses: list[str], language: str) -> list[str]:
+    stem = Stemmer.Stemmer(language).stemWord
+    return [guess for guess in guesses if len(guess) >= _SHORTEST_STEM and stem(guess) == stem(word)]
+
+
+def beginning_with(fragment: str) -> str:
+    """A Lucene pattern for values with a word that begins so, in any case and with any accents."""
+
+    def any_form(character: str) -> str:
+        letters = character + _VARIANTS.get(character, "")
+        forms = {form for letter in letters for form in (letter, letter.upper()) if len(form) == 1}
+        return f"[{''.join(sorted(forms))}]" if character.isalnum() else f"\\{character}"
+
+    fragment = folded(" ".join(usual_width(fragment).split()))
+    # Japanese has no mark between its words.
+    before = ".*" if UNSPACED.match(fragment) else "(.*[ /.\\-\u3041-\u9fff])?"
+    return f"{before}{''.join(map(any_form, fragment))}.*"
