@@ -14,7 +14,7 @@ from swkeys.search.hits import text_of
 from swkeys.search.indices import Json, SearchIndex, ask
 from swkeys.search.matching import Criteria, any_of, in_text, word_query
 from swkeys.search.recent import Recent
-from swkeys.search.text import japanese
+from swkeys.search.text import segmenting
 from swkeys.search.text.forms import folded
 from swkeys.search.text.words import KANJI_WORD, SPACED_WORD
 
@@ -53,7 +53,7 @@ class IndexWords:
         return {word: meant for word in absent if (meant := self._nearest(index, word, context))}
 
     def with_lookalikes(self, index: SearchIndex, criteria: Criteria) -> Criteria:
-        """The criteria, with what it takes to match their Japanese words only as whole words."""
+        """The criteria, with what it takes to match their Japanese or Chinese words only as whole words."""
         query = criteria.query
         words = dict.fromkeys(
             filter(KANJI_WORD.fullmatch, (*criteria.words, *query.phrases, *query.excluded))
@@ -99,7 +99,7 @@ class IndexWords:
 
     def _lookalikes_of(self, index: SearchIndex, word: str) -> Sequence[str]:
         texts = self._texts(index, in_text(index, word), _READ_FOR_LOOKALIKES)
-        return japanese.lookalikes(word, texts)[:_MOST_LOOKALIKES]
+        return segmenting.lookalikes(word, texts, index.languages)[:_MOST_LOOKALIKES]
 
     def _texts(self, index: SearchIndex, query: Json, most: int) -> list[str]:
         body = {"query": query, "size": most, "_source": index.setup.fields, "track_total_hits": False}

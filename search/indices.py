@@ -194,7 +194,7 @@ class ServedIndices:
 
     def _sampled_languages(self, setup: Setup) -> dict[str, tuple[str, ...]]:
         """A query is too short to show its language, so its words are inflected as the index's are."""
-        from swkeys.keywords.languages.detection import detect_language  # it loads numba
+        from swkeys.keywords.languages.detection import detect  # it loads numba
 
         query = {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}}
         body = {
@@ -206,7 +206,7 @@ class ServedIndices:
         seen: Counter[str] = Counter()
         for hit in ask(self._cluster, setup.name, body)["hits"]["hits"]:
             with suppress(TextError):
-                seen[detect_language(" ".join(document_of(hit.get("_source", {}), setup))[:2000])] += 1
+                seen[detect(" ".join(document_of(hit.get("_source", {}), setup))[:2000]).code] += 1
         common = tuple(language for language, count in seen.most_common() if count > seen.total() / 10)
         return {setup.name: common} if common else {}
 

@@ -18,7 +18,7 @@ def interpret(
 
     Filters have no say, or choosing a facet's value could give other results than its count promised.
     """
-    criteria = words.with_lookalikes(index, Criteria.of(request))
+    criteria = words.with_lookalikes(index, Criteria.of(request, index.languages))
     if not criteria.query.words:
         return criteria
     enough = 1 if len(criteria.query.words) < 3 else _ENOUGH_FOR_THREE_WORDS

@@ -7,7 +7,14 @@ from typing import Any
 
 from swkeys.search.indices import Json, SearchIndex
 from swkeys.search.request import SearchRequest
-from swkeys.search.text.forms import derivations, folded, full_width, inflections, variants_pattern
+from swkeys.search.text.forms import (
+    derivations,
+    endings_pattern,
+    folded,
+    full_width,
+    inflections,
+    variants_pattern,
+)
 from swkeys.search.text.highlight import Highlighter
 from swkeys.search.text.syntax import Query, parse
 from swkeys.search.text.words import UNSPACED
@@ -15,7 +22,7 @@ from swkeys.search.text.words import UNSPACED
 # A word scores by its best field, and a little by the others: summing them overrates titles.
 _OTHER_FIELDS = 0.3
 _OTHER_FORM = 0.8
-_BY_PATTERN = 0.1  # Such a match has no score of its own.
+_BY_PATTERN = 0.5  # Such a match has no score of its own.
 # Far above any text's score, so that each puts its documents before all others.
 _AS_TYPED, _AS_PHRASE, _ALL_WORDS = 400, 200, 100
 # Clusters take 1,024 clauses. Each form of each word makes one for every field, and boosting needs some.
@@ -31,11 +38,11 @@ class Criteria:
     completes: bool = False
     """The last word may be the beginning of a longer one."""
     lookalikes: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a Japanese word, the stretches of text in which its characters are not that word."""
+    """For a Japanese or Chinese word, the stretches of text in which its characters are not that word."""
 
     @classmethod
-    def of(cls, request: SearchRequest) -> "Criteria":
-        query = parse(request.q)
+    def of(cls, request: SearchRequest, languages: tuple[str, ...]) -> "Criteria":
+        query = parse(request.q, languages)
         needs_all = query.is_short if request.words == "auto" else request.words == "all"
         is_unfinished = (
             bool(query.words) and len(query.words[-1]) > 1 and query.typed.endswith(query.words[-1])
@@ -46,12 +53,14 @@ class Criteria:
     def words(self) -> Sequence[str]:
         return self.query.words if self.needs_all else self.query.parts
 
-    def highlighter(self, keywords: Sequence[str], language: str) -> Highlighter:
+    def highlighter(self, keywords: Sequence[str]) -> Highlighter:
         """Marks what these criteria match, and the keywords."""
         terms = [*self.query.phrases, *self.words, *keywords]
-        terms += [form for word in self.words for form in inflections(word, (language,))]
+        terms += [form for word in self.words for form in inflections(word, self.query.languages)]
         lookalikes = [text for texts in self.lookalikes.values() for text in texts if text not in terms]
-        return Highlighter(terms, language, self.words[-1] if self.completes else "", lookalikes)
+        return Highlighter(
+            terms, self.query.languages[0], self.words[-1] if self.completes else "", lookalikes
+        )
 
 
 def any_of(queries: Sequence[Json]) -> Json:
@@ -83,16 +92,16 @@ def text_clauses(index: SearchIndex, criteria: Criteria) -> dict[str, list[Json]
 def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: bool = False) -> Json:
     """The word in any of its forms. It scores by the best of them, and most as it was typed."""
     others = [*_spellings(word), *inflections(word, index.languages)]
-    patterns: list[str] = []
+    patterns = [endings_pattern(word, index.languages)]
     if not criteria.query.is_short:
         # A question is asked for its meaning rather than its wording.
         others += derivations(word) if "en" in index.languages else ()
     if criteria.query.is_short or UNSPACED.search(word):
-        patterns += filter(None, [variants_pattern(word, index.languages)])
+        patterns.append(variants_pattern(word, index.languages))
     words = len(criteria.words) + len(criteria.query.phrases) + len(criteria.query.excluded)
     spare = max(0, _MOST_CLAUSES // (max(1, words) * len(index.setup.fields)) - 1)
     forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
-    forms += [_fitting(index, pattern) for pattern in patterns]
+    forms += [_fitting(index, pattern) for pattern in patterns if pattern]
     # A stop word of the field's own analyser can't be required.
     is_optional = criteria.needs_all and len(criteria.words) > 1 and word in criteria.words
     typed = in_text(index, word, **({"zero_terms_query": "all"} if is_optional else {}))

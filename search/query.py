@@ -41,7 +41,9 @@ def query_body(
     )
     SearchRequest.require_known(request)
     asked = SearchRequest.model_validate({"q": q, "words": "any"} | request)
-    body = whole_body(Selection(index, asked, Criteria.of(asked)), top_hits, DEFAULT_BOOSTING)
+    body = whole_body(
+        Selection(index, asked, Criteria.of(asked, index.languages)), top_hits, DEFAULT_BOOSTING
+    )
     del body["_source"]  # What to fetch is the caller's choice.
     return body
 

@@ -56,10 +56,10 @@ class Searcher:
         counting = self._counters.submit(self._read_facets, selection, Facets(selection), overview)
         body = hits_body(selection, top_hits, self._boosting)
         found = self.ask(index, body)["hits"]["hits"] if request.size and total > body["from"] else []
-        highlighter = selection.criteria.highlighter(selection.request.chosen_keywords, index.languages[0])
+        highlighter = selection.criteria.highlighter(selection.request.chosen_keywords)
         hits = [shown_hit(hit, index, highlighter) for hit in found]
         facets, related = counting.result()
-        asked = Criteria.of(request)
+        asked = Criteria.of(request, index.languages)
         searched = query.respelled(written_forms(query.words, hits)).typed
         corrected = searched if searched != asked.query.typed and request.correct else None
         widened = asked.needs_all != selection.criteria.needs_all or asked.query.phrases != query.phrases
@@ -137,7 +137,8 @@ class Searcher:
 
     def _as_typed(self, request: SearchRequest) -> Selection:
         request = self.spelled(request)
-        return Selection(self.indices.get(request.index), request, Criteria.of(request))
+        index = self.indices.get(request.index)
+        return Selection(index, request, Criteria.of(request, index.languages))
 
     def _overview(self, request: SearchRequest) -> tuple[Selection, Any]:
         """Decides how strictly to take the query. Most often, the reply that decides it is the overview."""

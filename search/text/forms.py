@@ -3,18 +3,23 @@
 import functools
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from unicodedata import normalize
 
 import Stemmer
 
-from swkeys.search.text.words import KATAKANA, UNSPACED
+from swkeys.search.text.words import HANGUL_WORD, KATAKANA, UNSPACED
 
 _WIDE_OFFSET = ord("Ａ") - ord("A")
 _TO_WIDE = {code: code + _WIDE_OFFSET for code in range(ord("!"), ord("~") + 1)}
 _WIDTH_FORMS = re.compile("[\u3000\uff01-\uff9f]+")
 _LONG_LOANWORD = re.compile(f"[{KATAKANA}]{{4,}}")
 _POSSESSIVE = "['’]s"
-_SHORTEST_STEM, _LONGEST_PATTERN = 3, 30
+_SHORTEST_STEM, _LONGEST_ENDING, _LONGEST_PATTERN = 3, 4, 30
+_CYRILLIC_WORD = re.compile("[а-яё]+")
+_RUSSIAN_ENDINGS = "[иь]?([аеёийоуыьюя]|[аяеёоыи][мх]|[аяыи]ми|[еёо][вйю]|[ыи][йе]|[ое](го|му|е)|ая|яя|[ую]ю)"
+_KOREAN_PARTICLES = "[은는이가을를의에와과도만로]|에서|에게|으로|부터|까지|보다|처럼|이다|입니다"
+_SURE_PARTICLE = re.compile("(?<=[가-힣]{2})(에서|에게|으로|부터|까지|[은는을를의에])$")
 
 # Pairs of a singular's ending and its plural's. Stemming then tells "news" from the plural of "new".
 _PLURALS = {
@@ -23,6 +28,8 @@ _PLURALS = {
     "de": [("", "e"), ("", "en"), ("", "n"), ("", "er"), ("", "s")],
     "es": [("", "s"), ("", "es"), ("ón", "ones")],
     "pt": [("", "s"), ("", "es"), ("l", "is"), ("m", "ns")],
+    "it": [("o", "i"), ("a", "e"), ("e", "i"), ("co", "chi"), ("ca", "che"), ("io", "i")],
+    "nl": [("", "en"), ("", "s"), ("", "n"), ("heid", "heden")],
 }
 _SURE_ENDINGS = {"pt": {"ão": "ões", "ões": "ão"}}  # Its stemmer does not join these.
 _IRREGULAR = {
@@ -102,7 +109,7 @@ def derivations(word: str) -> tuple[str, ...]:
     word = word.lower()
     if not (word.isascii() and word.isalpha()):
         return ()
-    stem = Stemmer.Stemmer("en").stemWord(word)
+    stem = stemmer_of("en")(word)
     plain = stem + "e" * (word[len(stem) :] in ("e", "es") or stem.endswith(("at", "iz", "v", "c", "ur")))
     guesses = [
         plain,
@@ -112,6 +119,44 @@ def derivations(word: str) -> tuple[str, ...]:
         f"{stem}ion" if stem[-1] in "ts" else f"{stem}ation",
     ]
     return tuple(form for form in dict.fromkeys(_with_stem_of(word, guesses, "en")) if form != word)
+
+
+def endings_pattern(word: str, languages: tuple[str, ...]) -> str | None:
+    """A Lucene pattern for the word in any case or number, in a language with too many forms to list."""
+    word = word.lower()
+    if not word.isalpha() or len(word) > _LONGEST_PATTERN:
+        return None
+    if HANGUL_WORD.fullmatch(word):
+        return f"{without_particle(word)}들?({_KOREAN_PARTICLES}){{0,2}}"
+    if _CYRILLIC_WORD.fullmatch(word) and "ru" in languages:
+        stem = stemmer_of("ru")(word)
+        return f"{stem.replace('е', '[её]')}({_RUSSIAN_ENDINGS})?" if len(stem) >= _SHORTEST_STEM else None
+    for language in languages:
+        if language not in _PLURALS and language != "ru" and _has_stemmer(language):
+            stem = stemmer_of(language)(word)
+            if len(stem) > _SHORTEST_STEM and word.startswith(stem):
+                return f"{stem}.{{0,{max(_LONGEST_ENDING, len(word) - len(stem))}}}"
+    return None
+
+
+def without_particle(word: str) -> str:
+    """Korean writes its particles on to the noun. Those that also end many nouns are left on."""
+    return _SURE_PARTICLE.sub("", word)
+
+
+def stemmer_of(language: str) -> Callable[[str], str]:
+    """For one thread. A language without one gets that of English."""
+    stem: Callable[[str], str] = Stemmer.Stemmer(language if _has_stemmer(language) else "en").stemWord
+    return stem
+
+
+@functools.cache
+def _has_stemmer(language: str) -> bool:
+    try:
+        Stemmer.Stemmer(language)
+    except KeyError:
+        return False
+    return True
 
 
 def variants_pattern(word: str, languages: tuple[str, ...]) -> str | None:
@@ -139,7 +184,7 @@ def _english_plural(word: str) -> str:
 
 
 def _with_stem_of(word: str, guesses: list[str], language: str) -> list[str]:
-    stem = Stemmer.Stemmer(language).stemWord
+    stem = stemmer_of(language)
     return [guess for guess in guesses if len(guess) >= _SHORTEST_STEM and stem(guess) == stem(word)]
 
 

@@ -8,13 +8,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from os.path import commonprefix
 
-import Stemmer
-
 from swkeys.search.results import Fragment
-from swkeys.search.text.forms import folded
-from swkeys.search.text.words import SPACED_WORD, UNSPACED
+from swkeys.search.text.forms import folded, stemmer_of, without_particle
+from swkeys.search.text.words import HANGUL_WORD, SPACED_WORD, UNSPACED
 
-_STEMMED = ("fr", "de", "es", "pt", "it", "nl", "ru")
 _SNIPPET, _JAPANESE_SNIPPET = 230, 110
 _SEARCHED_FOR_SNIPPET = 200_000
 _MATCHES_FOR_SNIPPET = 25  # Of each term.
@@ -34,11 +31,13 @@ class Highlighter:
         self, terms: Iterable[str], language: str, unfinished: str = "", lookalikes: Sequence[str] = ()
     ) -> None:
         self._lookalikes = lookalikes
-        self._stem = Stemmer.Stemmer(language if language in _STEMMED else "en").stemWord
+        self._stem = stemmer_of(language)
         # From what to look for, to where its last word starts and the stems it may have.
         self._sought: dict[str, tuple[int, set[str]]] = {}
         for term in map(folded, terms):
-            if last := _LAST_WORD.search(term):
+            if HANGUL_WORD.fullmatch(term):
+                self._sought[without_particle(term)] = 0, set()
+            elif last := _LAST_WORD.search(term):
                 stem = self._stem(last[0])
                 shared = commonprefix([last[0], stem.removesuffix("i")]) or last[0]  # noqa: RUF071
                 self._sought.setdefault(term[: last.start()] + shared, (last.start(), set()))[1].add(stem)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from swkeys.search.text import japanese
+from swkeys.search.text import segmenting
 from swkeys.search.text.forms import usual_width
 from swkeys.search.text.words import FUNCTION_WORDS, UNSPACED, WORD_OR_NAME
 
@@ -30,15 +31,17 @@ class Query:
     """Those outside quotes. Function words are left out, unless the query has nothing else."""
     phrases: tuple[str, ...]
     excluded: tuple[str, ...]
+    languages: tuple[str, ...]
+    """Those of the index: a few words are too little to tell their own."""
 
     @property
     def is_short(self) -> bool:
         return len(self.words) <= LONGEST_SHORT_QUERY
 
-    @property
+    @cached_property
     def parts(self) -> list[str]:
         """The words, with compounds such as `high-speed` and 電気自動車 taken apart."""
-        return [part for word in self.words for part in _parts_of(word)]
+        return [part for word in self.words for part in _parts_of(word, self.languages)]
 
     @property
     def can_widen(self) -> bool:
@@ -47,7 +50,9 @@ class Query:
 
     def unquoted(self) -> "Query":
         """With the words of its phrases as words like the others."""
-        return replace(self, words=self.words + parse(" ".join(self.phrases)).words, phrases=())
+        return replace(
+            self, words=self.words + parse(" ".join(self.phrases), self.languages).words, phrases=()
+        )
 
     def respelled(self, corrections: Mapping[str, str]) -> "Query":
         def corrected(piece: re.Match[str]) -> str:
@@ -55,10 +60,10 @@ class Query:
                 return piece[0]
             return WORD_OR_NAME.sub(lambda word: corrections.get(word[0], word[0]), piece[0])
 
-        return parse(_PIECE.sub(corrected, self.typed))
+        return parse(_PIECE.sub(corrected, self.typed), self.languages)
 
 
-def parse(text: str) -> Query:
+def parse(text: str, languages: tuple[str, ...] = ("en",)) -> Query:
     text = usual_width(text)
     wording, words, phrases, excluded = [], [], [], []
     for piece in _PIECE.finditer(text):
@@ -71,11 +76,11 @@ def parse(text: str) -> Query:
         if bare and piece["quoted"]:
             phrases.append(bare[0])
         elif bare:
-            words += japanese.words_of(bare[0]) if UNSPACED.search(bare[0]) else [bare[0]]
+            words += segmenting.words_of(bare[0], languages) if UNSPACED.search(bare[0]) else [bare[0]]
     # Capitals tell WHO from who, unless everything is in capitals.
     telling = [word for word in words if not _is_function_word(word.lower() if text.isupper() else word)]
     kept = telling if telling or phrases else words
-    return Query(text, " ".join(wording).strip(), tuple(kept), tuple(phrases), tuple(excluded))
+    return Query(text, " ".join(wording).strip(), tuple(kept), tuple(phrases), tuple(excluded), languages)
 
 
 def _is_function_word(word: str) -> bool:
@@ -83,8 +88,8 @@ def _is_function_word(word: str) -> bool:
     return word.lower() in FUNCTION_WORDS and not is_acronym
 
 
-def _parts_of(word: str) -> list[str]:
+def _parts_of(word: str, languages: tuple[str, ...]) -> list[str]:
     if UNSPACED.search(word):
-        return japanese.parts_of(word)
+        return segmenting.parts_of(word, languages)
     parts = WORD_OR_NAME.findall(word)
     return [part for part in parts if not _is_function_word(part)] or [word] if len(parts) > 1 else [word]

@@ -5,6 +5,7 @@ import re
 KANJI, KATAKANA, HIRAGANA = "々〆\u3400-\u9fff\uf900-\ufaff", "ァ-ヺー\uff66-\uff9f", "ぁ-ゟ"
 UNSPACED = re.compile(f"[{KANJI}{KATAKANA}{HIRAGANA}]+")
 KANA = re.compile("[ぁ-ヺ]")
+HANGUL_WORD = re.compile("[가-힣]+")
 KANJI_WORD = re.compile(f"[{KANJI}]{{2,4}}")
 SPACED_WORD = re.compile(f"[^\\W{KANJI}{KATAKANA}{HIRAGANA}]+")
 WORD_OR_NAME = re.compile(f"{SPACED_WORD.pattern}(?:[.'’]{SPACED_WORD.pattern})*")

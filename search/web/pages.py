@@ -80,7 +80,7 @@ def page_routes(searcher: Searcher, documents: Documents) -> APIRouter:
             request,
             results=searcher.search(request),
             coverage=searcher.coverage(request.index),
-            query=parse(request.q),
+            query=parse(request.q, index.languages),
             sort_fields=index.sort_fields,
             **about(index),
         )

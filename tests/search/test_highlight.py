@@ -8,7 +8,7 @@ from swkeys.search.request import SearchRequest
 
 def highlighter(q, **more):
     request = SearchRequest(q=q, **more)
-    return Criteria.of(request).highlighter(request.keyword, "en")
+    return Criteria.of(request, ("en",)).highlighter(request.keyword)
 
 
 @pytest.mark.parametrize(

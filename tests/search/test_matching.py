@@ -135,3 +135,31 @@ def test_an_analyser_with_its_own_stems_and_stop_words(search, module_cluster, l
     name = create(module_cluster, f"{library}-french", documents, mapping=mapping)
     assert ids(search("le gouvernement", name, words="all")) == ["1"]
     assert search("gouvrenements", name).corrected == "gouvernements"
+
+
+OTHER_LANGUAGES = {
+    "zh": (
+        ["上海的和服商店正在改变。", "再加上海外的产品和服务。"],
+        ["上海", "和服", "上海的商店", "商店上海"],
+    ),
+    "ko": (["서울에서 큰 지진이 발생했다고 한다.", "부산의 날씨는 오늘도 맑다."], ["지진", "서울의 지진"]),
+    "ru": (
+        ["Результаты выборов в Москве уже известны.", "Это был выборочный опрос."],
+        ["выборы", "Москва выборы"],
+    ),
+    "sv": (
+        ["Regeringen har lagt fram sin budget och den är stor.", "Det är inte så kallt i dag."],
+        ["regering"],
+    ),
+}
+
+
+@pytest.mark.parametrize("language", OTHER_LANGUAGES)
+def test_other_languages_match_by_whole_words_in_any_form(search, module_cluster, library, language):
+    texts, queries = OTHER_LANGUAGES[language]
+    documents = {str(number): {"text": text} for number, text in enumerate(texts)}
+    name = create(module_cluster, f"{library}-{language}", documents, mapping={})
+    for query in queries:
+        results = search(query, name)
+        assert (ids(results), results.widened, results.corrected) == (["0"], False, None), query
+        assert any(piece.match for piece in results.hits[0].snippet), query

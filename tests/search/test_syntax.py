@@ -48,6 +48,8 @@ def test_a_correction_leaves_phrases_and_exclusions_alone():
         ("wahl", "wahlen", "de"),
         ("elección", "elecciones", "es"),
         ("eleição", "eleições", "pt"),
+        ("governo", "governi", "it"),
+        ("verkiezing", "verkiezingen", "nl"),
     ],
 )
 def test_singular_and_plural_lead_to_each_other(singular, plural, language):

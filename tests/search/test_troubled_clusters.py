@@ -87,7 +87,7 @@ def test_one_served_alias_can_go_without_the_others(module_cluster, library):
 def test_documents_that_cant_be_tagged_are_counted_and_not_waited_for(
     site, module_cluster, module_swkeys, library
 ):
-    unread = "ეს ტექსტი ქართულ ენაზეა დაწერილი და მისი წაკითხვა შეუძლებელია."
+    unread = "ข้อความนี้เขียนเป็นภาษาไทยซึ่งไม่มีช่องว่างระหว่างคำ"
     name = create(module_cluster, f"{library}-failing", {"1": {"text": ESSAY}, "2": {"text": unread}})
     module_swkeys("backfill", name, "--inline", status=None)
     wait_until(lambda: "1 of 2 documents can't be tagged" in get(site, index=name))
