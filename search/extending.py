@@ -31,7 +31,8 @@ def require_body(body: object) -> None:
 
 def words_in(body: Mapping[str, Any]) -> str:
     """What the body's scoring full-text clauses look for."""
-    return parse(" ".join(dict.fromkeys(_texts(body.get("query"))))[:LONGEST_QUERY]).wording
+    text = " ".join(dict.fromkeys(_texts(body.get("query"))))[:LONGEST_QUERY]
+    return parse(text.encode(errors="replace").decode()).wording[:LONGEST_QUERY]
 
 
 def takes_boost(body: Mapping[str, Any]) -> bool:

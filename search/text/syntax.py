@@ -17,7 +17,9 @@ _PIECE = re.compile(
     (?: (?<!\d) ["“„«「] (?P<quoted>[^"“”»」]*) ["“”»」] | (?P<chunk>[^\s「]+) )""",
     re.VERBOSE,
 )
-_WITHOUT_PUNCTUATION = re.compile(r"[^\W_](?:.*[^\W_])?[^\x00-\xbf\u2000-\u303f]*|[\U0001f300-\U0001faff]")
+_WITHOUT_PUNCTUATION = re.compile(
+    r"[^\W_](?:.*[^\W_])?[+#]*[^\x00-\xbf\u2000-\u303f]*|[\U0001f300-\U0001faff]"
+)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from swkeys.search.text.syntax import parse
         ("title:x AND (y*)", ["title:x", "y"], [], []),
         ("the WHO and IT", ["WHO", "IT"], [], []),
         ("WHO IS THE MAYOR", ["MAYOR"], [], []),
+        ("C++, C#?", ["C++", "C#"], [], []),
         ("the who", ["the", "who"], [], []),
         ("ＮＨＫ　ｳｲﾙｽ", ["NHK", "ウイルス"], [], []),
         ("3月11日 みずほ銀行", ["3月11日", "みずほ銀行"], [], []),
