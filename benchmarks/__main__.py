@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("extraction", "commands", "quality", "ingest", "relevance", "search_page")
+NAMES = ("extraction", "commands", "quality", "ingest", "tag_first", "relevance", "search_page")
 
 
 def main(arguments: list[str]) -> None:

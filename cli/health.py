@@ -22,6 +22,7 @@ def command(cluster: "Cluster", broker: str, local: bool, output_format: str) ->
     """Exit with 0 if the cluster and the broker answer and the workers' tasks succeed, or else with 1."""
     from swkeys.cluster.state import State
     from swkeys.ingest.following.presence import living_workers, poller_lease
+    from swkeys.ingest.reindex.lock import abandoned_blocks
     from swkeys.tasks.app import create_app
     from swkeys.tasks.services import check_services
 
@@ -36,6 +37,7 @@ def command(cluster: "Cluster", broker: str, local: bool, output_format: str) ->
             problems = [f"No worker is running{' on this host' if local else ''}. Start swkeys worker."]
         elif (lease := poller_lease(state)) and lease.problem:
             problems.append(lease.problem)
+        problems += abandoned_blocks(state)
     if output_format == "json":
         print_json({"healthy": not problems, "problems": problems})
     else:

@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -33,8 +34,10 @@ def command(
 ) -> None:
     """Copy SOURCE into the new index DEST, tagged, while its writers go on. DEST ends up set up.
 
-    It takes SOURCE's settings if that is set up, and needs --field if not. With --alias, SOURCE rejects
-    writes for a moment at the end, so that none is lost in the move. SOURCE is never deleted.
+    For another mapping, analyser or shard count, make DEST beforehand, empty, or give it an index template.
+    It takes SOURCE's setup, and needs --field if there is none. With --alias, SOURCE rejects writes for a
+    moment at the end, so that none is lost in the move. SOURCE is never deleted. After any interruption,
+    the same command resumes.
     """
     from swkeys.cluster.setups import find_setup
     from swkeys.ingest.reindex.run import Reindex
@@ -43,13 +46,15 @@ def command(
     reindex = Reindex(
         cluster, source, dest, alias, revised(source, find_setup(cluster, source), chosen, **given)
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as on Ctrl-C
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it lifts its block, as on Ctrl-C
     with progress_bar(dest) as show:
-        report = reindex.run(show)
+        report = reindex.run(show, partial(echo, err=True))
     if output_format == "json":
         print_json(asdict(report))
         return
     echo(f"Copied and verified {report.documents:,} documents into {dest}, which is now set up.")
+    if report.resumed:
+        echo(f"{report.resumed:,} of them were there from the interrupted run.")
     if alias:
         echo(f"{alias} points at it. Writes were blocked for {report.blocked_seconds} s.")
     else:

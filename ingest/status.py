@@ -18,6 +18,7 @@ from swkeys.ingest.claims.progress import Progress
 from swkeys.ingest.following.followed import LIVE, Followed, is_finished, progress_of
 from swkeys.ingest.following.presence import living_workers, poller_lease
 from swkeys.ingest.following.refreshing import LONGEST_LOAD_SECONDS
+from swkeys.ingest.reindex.lock import abandoned_blocks
 
 Health = Literal["ok", "warning", "critical"]
 MAX_LAG_SECONDS = 300
@@ -88,6 +89,8 @@ def read_status(
     status, lease = Status(workers=len(living_workers(state))), poller_lease(state)
     if lease and lease.problem:
         status.note("critical", lease.problem)
+    for problem in abandoned_blocks(state):
+        status.note("critical", problem)
     failing = indices_with_failures(state)
     for setup in [load_setup(cluster, name)] if name else list_setups(cluster):
         indices = list(resolve(cluster, name or setup.name).values())

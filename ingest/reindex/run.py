@@ -3,32 +3,35 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
 
 from msgspec.structs import replace
 
 from swkeys.cluster import blobs
-from swkeys.cluster.connection import Cluster, ClusterError, Unavailable
+from swkeys.cluster.connection import Cluster, Denied, Unavailable
 from swkeys.cluster.connection.retries import with_retries
-from swkeys.cluster.reading import feed
-from swkeys.cluster.reading.checkpoints import visible_checkpoints, whole_position
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
 from swkeys.cluster.reading.indices import Index, describe, resolve
 from swkeys.cluster.reading.queries import count
 from swkeys.cluster.setups import Setup, find_setup
 from swkeys.cluster.state import State
-from swkeys.cluster.writing.aliases import AliasMove, require_plain_name, writes_in_flight_end
-from swkeys.cluster.writing.mapping import complete_mapping
+from swkeys.cluster.writing.aliases import AliasMove, require_plain_name
+from swkeys.cluster.writing.mapping import require_free_target
 from swkeys.cluster.writing.safety import WriteMode, require_whole_source, write_mode_for
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import default_processes, start_in_advance
-from swkeys.ingest.following.adoption import examine
-from swkeys.ingest.following.followed import Followed
+from swkeys.ingest.following.adoption import examine, forget
 from swkeys.ingest.profiles import with_profile
-from swkeys.ingest.reindex.destination import bring_into_service, create_like
-from swkeys.ingest.reindex.lock import HeldLock, lift_block
+from swkeys.ingest.reindex import destination
+from swkeys.ingest.reindex.destination import Design
+from swkeys.ingest.reindex.earlier_copy import EarlierCopy
+from swkeys.ingest.reindex.hand_over import HandOver
+from swkeys.ingest.reindex.lock import HeldLock, how_to_unblock
 from swkeys.ingest.reindex.shard_copy import Copy, ShardCopy
+from swkeys.ingest.reindex.templates import stated_by_templates
+from swkeys.ingest.reindex.watchdog import watching
 from swkeys.ingest.retry import tag_matching
 from swkeys.ingest.setup import check_fields
 from swkeys.ingest.tagging.batch import BatchTagger
@@ -39,10 +42,16 @@ _MOST_ROUNDS, _FEW_ENOUGH_CHANGES = 10, 500
 @dataclass
 class ReindexReport:
     documents: int = 0
+    resumed: int = 0
+    """Of those, the ones that an interrupted run had copied."""
     failed: int = 0
     """Copied, but without tags."""
     blocked_seconds: float = 0
     notes: list[str] = field(default_factory=list)
+
+
+class _Mismatch(SwkeysError):
+    """The copy is not what was sent, so it is not worth resuming."""
 
 
 def single_index(cluster: Cluster, name: str) -> Index:
@@ -63,39 +72,140 @@ class Reindex:
         require_plain_name(dest)
         if alias == dest:
             raise SwkeysError("The alias can't have the new index's name. Choose another.")
+        if self.source.name == dest:
+            raise SwkeysError(f"{source} is {dest} already. Name a new index.")
         self.move = AliasMove.plan(cluster, alias, self.source, self.schema) if alias else None
         self.setup = replace(setup, name=self.source.name)
+        self.stored = find_setup(cluster, self.source.name)
         self.report = ReindexReport()
         _, samples = examine(self.state, self.setup, self.source.name)
         self.report.notes += check_fields(self.setup, [self.schema], samples)
 
-    def run(self, show: Callable[[int, int], object] = lambda done, total: None) -> ReindexReport:
-        processes = min(default_processes(), self.source.shards)
+    def run(
+        self,
+        show: Callable[[int, int], object] = lambda done, total: None,
+        say: Callable[[str], object] = lambda message: None,
+    ) -> ReindexReport:
+        """`say` gets what the user must know before the end, in case there is none."""
         self.state.create()
-        with ExitStack() as stack:
-            lock = stack.enter_context(HeldLock(self.state, self.source, self.dest_name))
-            start_in_advance(processes)
-            self.setup, unsaved = with_profile(self.cluster, self.setup)
-            dest = create_like(self.cluster, self.source, self.schema, self.dest_name, self.setup.target)
-            lock.update(dest_identity=dest.identity)
-            require_whole_source(self.cluster, *describe(self.cluster, dest.name))  # a template may filter it
-            keep_versions = write_mode_for(self.source, self.schema, "auto") is WriteMode.SAME_VERSION
-            self.copy = Copy(BatchTagger(self.state, self.setup, unsaved), self.source, dest, keep_versions)
-            numbers = range(self.source.shards)
-            self.shards = [stack.enter_context(closing(ShardCopy(self.copy, shard))) for shard in numbers]
-            self.pool = stack.enter_context(ThreadPoolExecutor(processes))
-            stack.callback(self.copy.stopped.set)
-            total = count(self.cluster, self.source.name)
-            self.show: Callable[[], object] = lambda: show(sum(shard.read for shard in self.shards), total)
-            self._converge()
-            self._verify_contents()
-            self._converge()
-            for content in unsaved:
-                blobs.store(self.state, content)
-            setup, followed = self._hand_over(lock)
+        lock = HeldLock(self.state, self.source, self.dest_name)
+        with watching(self.cluster, self.dest_name, lambda: lock.record.blocked), lock, ExitStack() as stack:
+            self._open_destination(lock, say)
+            try:
+                self._copy_all(lock.record.design, stack, show)
+                hand_over = HandOver(lock, self.source, self.move, self.report.notes)
+                began = time.monotonic()
+                if self.move:
+                    unblock = how_to_unblock(self.source.name)
+                    say(f"Blocking writes briefly. If this is killed, check that they pass again. {unblock}")
+                    hand_over.freeze_source()
+                    self._catch_up()
+                self._bring_into_service(lock.record.design)
+                setup, followed = hand_over.put_to_use(self.setup, self.stored)
+            except _Mismatch:
+                lock.discard()
+                raise
+            except BaseException:
+                if lock.record.dest_identity:
+                    say(f"The unfinished {self.dest_name} is kept. Run this again to resume, or delete it.")
+                raise
+        if self.move:
+            self.report.blocked_seconds = round(time.monotonic() - began, 2)
+            if others := sorted(self.schema.aliases.keys() - {self.move.alias}):
+                self.report.notes.append(
+                    f"These aliases still point at {self.source.name}: {', '.join(others)}."
+                )
         untagged = {"bool": {"must_not": setup.is_tagged}}
         self.report.failed = tag_matching(BatchTagger(self.state, setup), followed, untagged).failed
         return self.report
+
+    def _open_destination(self, lock: HeldLock, say: Callable[[str], object]) -> None:
+        """Creates it, or takes over an empty one of the owner's or what an interrupted run left."""
+        cluster, name, target = self.cluster, self.dest_name, self.setup.target
+        is_resumed = lock.record.dest_identity is not None
+        if is_resumed:
+            say(f"Resuming: documents that {name} already holds are compared, and not written again.")
+        elif resolve(cluster, name):
+            self._take_prepared(lock)
+        else:
+            lock.update(design=self._design_by_templates(say), is_creating=True)
+            destination.create(cluster, name, lock.record.design, self.source, self.schema, target)
+        aliases = destination.hold_back(cluster, name)
+        dest, schema = describe(cluster, name)
+        lock.update(dest_identity=dest.identity, is_creating=False)
+        forget(self.state, dest.identity)  # a worker may have taken it up, if it matches a pattern
+        if dropped := sorted({*aliases} - {self.move and self.move.alias}):
+            self.report.notes.append(f"{name} has not joined its template's aliases: {', '.join(dropped)}.")
+        try:
+            require_whole_source(cluster, dest, schema)  # a template may filter it
+            destination.add_mappings(
+                cluster, name, lock.record.design.inherited_mappings(self.schema, target)
+            )
+        except SwkeysError as error:
+            if not is_resumed and not isinstance(error, Unavailable):
+                lock.discard()
+            raise
+
+    def _take_prepared(self, lock: HeldLock) -> None:
+        cluster, name = self.cluster, self.dest_name
+        in_use = SwkeysError(
+            f"{name} already exists and has documents or aliases, so it is left as it is. "
+            "Name a new index, or an empty one with no alias."
+        )
+        if list(resolve(cluster, name)) != [name]:
+            raise in_use
+        dest, schema = describe(cluster, name)
+        visible_checkpoints(cluster, dest)
+        if schema.aliases or schema.timestamp_field or count(cluster, name, **dest.search_parameters()):
+            raise in_use
+        if self.state.get(Setup, name):
+            raise SwkeysError(
+                f"{name} is set up by itself. Run swkeys remove {name}, and give its options here."
+            )
+        require_whole_source(cluster, dest, schema)
+        require_free_target(name, schema, self.setup.target)
+        lock.update(design=Design.of_prepared(dest, schema), dest_identity=dest.identity)
+
+    def _design_by_templates(self, say: Callable[[str], object]) -> Design:
+        try:
+            stated = stated_by_templates(self.cluster, self.dest_name)
+        except Denied:
+            say(
+                f"This user may not read index templates, so the source's settings and mapping win over "
+                f"any for {self.dest_name}. To have others, create that index first."
+            )
+            return Design()
+        if stated.names:
+            say(f"{self.dest_name} follows the template {', '.join(stated.names)}.")
+        return Design.of_templates(stated)
+
+    def _copy_all(self, design: Design, stack: ExitStack, show: Callable[[int, int], object]) -> None:
+        processes = min(default_processes(), self.source.shards)
+        start_in_advance(processes)
+        self.setup, unsaved = with_profile(self.cluster, self.setup)
+        self.copy = copy = Copy(
+            tagger=BatchTagger(self.state, self.setup, unsaved),
+            source=self.source,
+            dest=describe(self.cluster, self.dest_name)[0],
+            design=design,
+            keep_versions=write_mode_for(self.source, self.schema, "auto") is WriteMode.SAME_VERSION,
+            earlier=stack.enter_context(closing(EarlierCopy(self.setup.target))),
+        )
+        self.shards = [stack.enter_context(closing(ShardCopy(copy, n))) for n in range(self.source.shards)]
+        self.pool = stack.enter_context(ThreadPoolExecutor(processes))
+        stack.callback(copy.stopped.set)
+        total = count(self.cluster, self.source.name)
+        self.show: Callable[[], object] = lambda: show(sum(shard.read for shard in self.shards), total)
+        copy.earlier.read(copy.read_back(), copy.checksum_in_dest)
+        self._catch_up()
+        for hits in copy.earlier.left_over():
+            with_retries(partial(self.shards[0].delete, hits))
+        self.report.resumed = sum(shard.kept for shard in self.shards)
+        self._converge()
+        self._verify_contents()
+        self._converge()
+        for content in unsaved:
+            blobs.store(self.state, content)
 
     def _converge(self) -> None:
         for _ in range(_MOST_ROUNDS):
@@ -117,90 +227,33 @@ class Reindex:
 
     def _verify_contents(self) -> None:
         """Reads the whole copy back, and compares ids, routing, versions and bytes with what was sent."""
-        copy, documents, checksum = self.copy, 0, 0
-        for shard, end in enumerate(with_retries(partial(visible_checkpoints, self.cluster, copy.dest))):
-            for hits in feed.read_all(self.cluster, copy.dest, shard, (-1, end)):
-                documents += len(hits)
-                checksum += sum(copy.checksum(hit, copy.whole_source(copy.dest, hit)) for hit in hits)
+        documents = checksum = 0
+        for hits in self.copy.read_back():
+            documents += len(hits)
+            checksum += sum(map(self.copy.checksum_in_dest, hits))
         self._require_same(documents, sum(shard.documents() for shard in self.shards))
         if checksum != sum(shard.checksum() for shard in self.shards):
-            raise SwkeysError(
-                f"{copy.dest.name} does not hold what was copied. Check that nothing else writes to it."
-            )
+            raise self._mismatch("does not hold what was copied")
 
     def _require_same(self, documents: int, expected: int) -> None:
         if documents != expected:
-            raise SwkeysError(
-                f"{self.dest_name} has {documents:,} documents in place of {expected:,}. "
-                "Check that nothing else writes to it, and run this again."
-            )
+            raise self._mismatch(f"has {documents:,} documents in place of {expected:,}")
         self.report.documents = documents
 
-    def _hand_over(self, lock: HeldLock) -> tuple[Setup, Followed]:
-        cluster, dest, began = self.cluster, self.copy.dest, time.monotonic()
-        if self.move:
-            self._freeze_source(lock)
-            self._catch_up()
+    def _mismatch(self, how: str) -> _Mismatch:
+        advice = "Check that nothing else writes to it"
+        if self.copy.dest.shards != self.source.shards:
+            advice += ", and that no two documents share an id under different routing"
+        again = "make it afresh and run this again" if self.copy.design.is_prepared else "run this again"
+        return _Mismatch(f"{self.dest_name} {how}. {advice}. Then {again}.")
+
+    def _bring_into_service(self, design: Design) -> None:
+        cluster, dest = self.cluster, self.copy.dest
         with_retries(partial(visible_checkpoints, cluster, dest))
         copied = sum(shard.documents() for shard in self.shards)
         held = count(cluster, self.source.name, **self.source.search_parameters()) if self.move else copied
         self._require_same(count(cluster, dest.name, **dest.search_parameters()), held)
-        bring_into_service(cluster, self.source, dest, self.setup.target)
-        complete_mapping(cluster, dest.name, describe(cluster, dest.name)[1], self.setup)
-        setup = replace(self.setup, name=self._setup_name())
-        followed, _ = examine(self.state, setup, dest.name)  # before any writer reaches it
-        lock.update(dest_identity=None)
-        if self.move:
-            self._swap(self.move, lock)
-            self.report.blocked_seconds = round(time.monotonic() - began, 2)
-        self.state.put({followed.identity: followed})
-        self.state.put({setup.name: setup})
-        return setup, followed
-
-    def _freeze_source(self, lock: HeldLock) -> None:
-        if not describe(self.cluster, self.source.name, self.source.identity)[0].write_block:
-            lock.update(blocked=True)
-            # Returns when the writes that were under way have ended.
-            reply = self.cluster.client.indices.add_block(index=self.source.name, block="write")
-            if not reply.get("shards_acknowledged"):
-                raise SwkeysError(
-                    f"Not all shards of {self.source.name} took the write block. Run this again."
-                )
-
-        def require_settled() -> None:
-            if not whole_position(self.cluster, self.source).settled:
-                raise Unavailable(f"The last writes to {self.source.name} are not yet on every copy.")
-
-        with_retries(require_settled)
-
-    def _setup_name(self) -> str:
-        if covering := find_setup(self.cluster, self.dest_name):
-            return covering.name
-        if self.move and (self.move.is_alone or self.state.get(Setup, self.move.alias)):
-            return self.move.alias
-        return self.dest_name
-
-    def _swap(self, move: AliasMove, lock: HeldLock) -> None:
-        """Whenever we can't be sure that no write will still reach the source, it stays blocked."""
-        source, safe = self.source.name, False
-        unblock = f'To lift the write block: PUT {source}/_settings {{"index.blocks.write": null}}'
-        try:
-            with_retries(partial(move.make, self.cluster, self.dest_name))
-            with suppress(ClusterError):
-                safe = writes_in_flight_end(self.cluster)
-        except Unavailable as error:
-            lock.update(blocked=False)
-            raise SwkeysError(f"{error} See where {move.alias} points now. {unblock}") from None
-        if lock.record.blocked and safe:
-            with_retries(partial(lift_block, self.state, lock.record))
-        elif lock.record.blocked:
-            self.report.notes.append(
-                f"Writes to {source} may still be on their way, so it stays blocked. {unblock}"
-            )
-        lock.update(blocked=False)
-        if not move.existed:
-            self.report.notes.append(
-                f"The alias is new. Writers that name {source} must now name {move.alias}."
-            )
-        if others := sorted(self.schema.aliases.keys() - {move.alias}):
-            self.report.notes.append(f"These aliases still point at {source}: {', '.join(others)}.")
+        self.copy.copy_new_mappings()
+        destination.release(
+            cluster, dest.name, design, describe(cluster, self.source.name, self.source.identity)[0]
+        )

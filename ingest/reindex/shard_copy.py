@@ -11,15 +11,17 @@ from itertools import pairwise
 from swkeys.cluster.connection import Unavailable, path_of
 from swkeys.cluster.connection.retries import with_retries
 from swkeys.cluster.reading import feed
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
 from swkeys.cluster.reading.feed import Revision
 from swkeys.cluster.reading.indices import Index, describe
 from swkeys.cluster.reading.queries import count
 from swkeys.cluster.writing.bulk import action, bulk, turned_away
-from swkeys.cluster.writing.mapping import with_our_mapping
 from swkeys.cluster.writing.safety import deadline_for
 from swkeys.cluster.writing.write_back import address_of, at_same_version
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import borrowed_extraction
+from swkeys.ingest.reindex.destination import Design, add_mappings
+from swkeys.ingest.reindex.earlier_copy import EarlierCopy
 from swkeys.ingest.tagging.batch import BatchTagger
 
 _LISTED_AT_ONCE, _BRANCHES = 500, 8
@@ -32,15 +34,20 @@ class Copy:
     tagger: BatchTagger
     source: Index
     dest: Index
+    design: Design
     keep_versions: bool
+    earlier: EarlierCopy
     stopped: threading.Event = field(default_factory=threading.Event)
     mappings: object = None
 
+    @property
+    def is_comparable(self) -> bool:
+        """Derived vectors are printed anew on each read, so the bytes may differ."""
+        return self.dest.setting("knn") != "true"
+
     def checksum(self, hit: Revision, source: bytes) -> int:
         """Of a document as the copy should hold it. Sums of these are compared."""
-        # Derived vectors are printed anew on each read, so the bytes may differ.
-        derived = self.dest.setting("knn") == "true"
-        content = b"" if derived else source.replace(b"\n", b" ").strip()
+        content = source.replace(b"\n", b" ").strip() if self.is_comparable else b""
         head = repr((hit.id, hit.routing, hit.version if self.keep_versions else 0)).encode()
         return int.from_bytes(hashlib.blake2b(head + content, digest_size=7).digest())
 
@@ -52,11 +59,20 @@ class Copy:
     def copy_new_mappings(self) -> None:
         """Before the documents that use them, or the copy would guess the types for itself."""
         cluster = self.tagger.state.cluster
-        mappings = describe(cluster, self.source.name, self.source.identity)[1].mappings
-        if mappings != self.mappings:
-            body = with_our_mapping(mappings, self.tagger.setup.target)
-            cluster.client.indices.put_mapping(index=self.dest.name, body=body)
-            self.mappings = mappings
+        schema = describe(cluster, self.source.name, self.source.identity)[1]
+        if schema.mappings != self.mappings:
+            add_mappings(
+                cluster, self.dest.name, self.design.inherited_mappings(schema, self.tagger.setup.target)
+            )
+            self.mappings = schema.mappings
+
+    def read_back(self) -> Iterator[list[Revision]]:
+        cluster = self.tagger.state.cluster
+        for shard, end in enumerate(with_retries(partial(visible_checkpoints, cluster, self.dest))):
+            yield from feed.read_all(cluster, self.dest, shard, (-1, end))
+
+    def checksum_in_dest(self, hit: Revision) -> int:
+        return self.checksum(hit, self.whole_source(self.dest, hit))
 
 
 class ShardCopy:
@@ -64,7 +80,7 @@ class ShardCopy:
 
     def __init__(self, copy: Copy, shard: int) -> None:
         self.copy, self.shard, self.cluster = copy, shard, copy.tagger.state.cluster
-        self.reached, self.read = -1, 0
+        self.reached, self.read, self.kept = -1, 0, 0
         self._ledger = sqlite3.connect("", check_same_thread=False)
         self._ledger.executescript(
             "CREATE TABLE copied (id TEXT PRIMARY KEY, routing TEXT, seq_no INT, checksum INT) WITHOUT ROWID;"
@@ -89,21 +105,32 @@ class ShardCopy:
     def documents(self) -> int:
         return self._copied(-1, self.reached)
 
-    def _copy(self, hits: Sequence[Revision]) -> None:
+    def _copy(self, given: Sequence[Revision]) -> None:
         copy = self.copy
+        hits, held = copy.earlier.recall(given)
         with borrowed_extraction() as extraction:
             verdicts = copy.tagger.judge(hits, extraction)
         tagged = {v.hit.id: v.source.with_tags(v.tags) for v in verdicts if v.source}
-        sources = [tagged.get(hit.id) or copy.whole_source(copy.source, hit) for hit in hits]
         copy.copy_new_mappings()
         address = at_same_version if copy.keep_versions else address_of
-        actions = [action("index", address(hit), source) for hit, source in zip(hits, sources, strict=True)]
-        if reborn := self._write(hits, actions):
-            self._write(reborn, [action("delete", address_of(hit)) for hit in reborn])
+        rows, changed, actions = [], [], []
+        for hit in hits:
+            source = tagged.get(hit.id) or copy.whole_source(copy.source, hit)
+            rows.append((hit.id, hit.routing, hit.seq_no, checksum := copy.checksum(hit, source)))
+            if checksum != held.get(hit.id) or not copy.is_comparable:
+                changed.append(hit)
+                actions.append(action("index", address(hit), source))
+        if reborn := self._write(changed, actions):
+            self.delete(reborn)
             raise Unavailable(f"{len(reborn)} documents were deleted and made again; copying them anew.")
-        rows = [(h.id, h.routing, h.seq_no, copy.checksum(h, s)) for h, s in zip(hits, sources, strict=True)]
+        copy.earlier.forget(hits)
+        self.kept += len(hits) - len(changed)
         with self._ledger:
             self._ledger.executemany("REPLACE INTO copied VALUES (?, ?, ?, ?)", rows)
+
+    def delete(self, hits: Sequence[Revision]) -> None:
+        """From the copy."""
+        self._write(hits, [action("delete", address_of(hit)) for hit in hits])
 
     def _write(self, hits: Sequence[Revision], actions: Sequence[bytes]) -> list[Revision]:
         """Returns those of which the copy holds a higher version."""
@@ -117,7 +144,8 @@ class ShardCopy:
                 raise turned_away(dest.name, outcome)
             if outcome.error and outcome.status != 409:
                 raise SwkeysError(
-                    f"Document {hit.id!r} can't be copied: {outcome.reason}. Mend or delete it."
+                    f"Document {hit.id!r} can't be copied: {outcome.reason}. "
+                    "Mend or delete it, or change the new mapping."
                 )
         return [hit for hit, outcome in outcomes if outcome.status == 409]
 
@@ -130,7 +158,7 @@ class ShardCopy:
                 for (id_, routing), now in zip(missing, latest, strict=True)
                 if now is None
             ]
-            self._write(gone, [action("delete", address_of(hit)) for hit in gone])
+            self.delete(gone)
             with self._ledger:
                 self._ledger.executemany("DELETE FROM copied WHERE id = ?", [(hit.id,) for hit in gone])
 

@@ -182,6 +182,7 @@ def test_a_later_template_does_not_run_its_pipeline_on_our_writes(cluster, index
         assert tag(cluster, index).tagged == 5
         assert all(raw(cluster, index, id_).startswith(sent[:-1]) for id_, sent in originals.items())
         Reindex(cluster, index, f"{index}-copy", None, load_setup(cluster, index)).run()
+        settings(cluster, f"{index}-copy", final_pipeline=None)  # a new index has its template's from now on
         assert remove(cluster, index, fields=True).cleared == 5
         assert remove(cluster, f"{index}-copy", fields=True).cleared == 5
         for name in (index, f"{index}-copy"):

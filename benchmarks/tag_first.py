@@ -1,0 +1,113 @@
+"""Tagging before indexing: one short document, and a whole load beside loading and then backfilling."""
+
+import json
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from http.client import HTTPConnection
+from pathlib import Path
+
+from opensearchpy import OpenSearch, helpers
+
+from benchmarks.corpora import texts_of
+from benchmarks.ingest_rig import PROCESSES, Rig, cpu_seconds, made_up, wait_for, warm_rig
+from swkeys import IndexTagger
+from swkeys.cluster.reading.checkpoints import count_changes, whole_position
+from swkeys.cluster.reading.indices import describe
+from swkeys.cluster.reading.queries import count
+from swkeys.cluster.setups import load_setup
+from swkeys.ingest.backfill import Backfill
+from swkeys.ingest.remove import remove
+from swkeys.ingest.setup import revised, set_up
+from swkeys.ingest.status import read_status
+
+_WARM_UP = 200
+
+
+def _time_each(label: str, tag: Callable[[bytes], bytes], texts: Sequence[str]) -> None:
+    """First on new texts, whose new words it must ask the cluster about, and then on the same again."""
+    sources = [json.dumps({"text": text}).encode() for text in texts]
+    for source in sources[:_WARM_UP]:
+        tag(source)
+    for words in ("new texts", "known words"):
+        times = []
+        for source in sources[_WARM_UP:]:
+            started = time.perf_counter()
+            tagged = tag(source)
+            times.append((time.perf_counter() - started) * 1000)
+            assert tagged != source
+        p95 = statistics.quantiles(times, n=20)[-1]
+        print(f"{label}, {words}: median {statistics.median(times):.1f} ms, p95 {p95:.1f} ms")
+
+
+def one_document(rig: Rig, data: Path) -> None:
+    texts = texts_of(data, "inspec")
+    with rig.index("one", made_up(data, 20_000, 1000)) as name:
+        _time_each("IndexTagger.tag", IndexTagger(name, rig.cluster).tag, texts)
+        with rig.process("swkeys", "serve-tags", name, "--port", "0") as server:
+            wait_for(lambda: "Serving" in server.log)
+            rig.settle(server.pid)
+            connection = HTTPConnection(re.findall(r"http://(.*)/", server.log)[0])
+
+            def post(source: bytes) -> bytes:
+                connection.request("POST", f"/tag/{name}", source, {"content-type": "application/json"})
+                return connection.getresponse().read()
+
+            _time_each("POST /tag", post, texts)
+
+
+def _load(rig: Rig, name: str, actions: Iterable[object]) -> None:
+    client = OpenSearch(rig.cluster.settings.url, timeout=300)
+    helpers.bulk(client, actions, index=name)
+    client.indices.refresh(index=name)
+
+
+def _actions(texts: Sequence[str]) -> Iterable[dict[str, str]]:
+    return ({"_id": str(number), "text": text} for number, text in enumerate(texts))
+
+
+def loading(rig: Rig, data: Path, documents: int = 100_000) -> None:
+    """Into an empty index, until every tag is searchable."""
+    texts = list(made_up(data, documents, 1000))
+    with rig.index("afterwards") as name, rig.worker():
+        remove(rig.cluster, name, fields=False)  # or the worker would tag as we load
+        started, cpu = time.monotonic(), cpu_seconds(rig.cluster_pid)
+        _load(rig, name, _actions(texts))
+        plain = time.monotonic() - started
+        set_up(rig.cluster, revised(name, None, {}, fields=("text",)))
+        rig.backfill(name)
+        twice, cpu = time.monotonic() - started, cpu_seconds(rig.cluster_pid) - cpu
+    print(f"Loading ({plain:.1f} s), setup and backfill: {twice:.1f} s; the cluster's CPU {cpu:.1f} s")
+    for processes in (0, PROCESSES):
+        with rig.index("first") as name:
+            started, cpu = time.monotonic(), cpu_seconds(rig.cluster_pid)
+            _load(rig, name, IndexTagger(name, rig.cluster, processes=processes).tag_actions(_actions(texts)))
+            once, cpu = time.monotonic() - started, cpu_seconds(rig.cluster_pid) - cpu
+            assert count(rig.cluster, name, load_setup(rig.cluster, name).is_tagged) > 0.999 * documents
+            print(
+                f"Tagged first, processes={processes}: {once:.1f} s, {twice / once:.2f} times as fast; "
+                f"the cluster's CPU {cpu:.1f} s"
+            )
+            if processes:
+                print(f"  a worker rewrites {_rewritten(rig, name, documents):.1%} for a new profile")
+
+
+def _rewritten(rig: Rig, name: str, documents: int) -> float:
+    first = load_setup(rig.cluster, name).profile
+    with rig.worker():
+        wait_for(lambda: load_setup(rig.cluster, name).profile != first)
+        Backfill(rig.cluster, name).run()  # the same checks as the worker's own sweep, without its pauses
+        wait_for(lambda: not read_status(rig.cluster, name).indices[0].pending_changes, pause=1)
+    return count_changes([whole_position(rig.cluster, describe(rig.cluster, name)[0])]) / documents - 1
+
+
+def main(data: Path) -> None:
+    with warm_rig(data) as rig:
+        one_document(rig, data)
+        loading(rig, data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
