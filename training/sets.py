@@ -17,6 +17,8 @@ SETS = {
         Source("krapivin-abstracts", "krapivin-abstracts"),
         Source("products", "products", is_model_labelled=True),
         Source("reviews", "reviews", is_model_labelled=True),
+        Source("wikinews-en", "news", is_model_labelled=True),
+        Source("v8-site", "blog", is_model_labelled=True),
     ),
     "ja": (Source("web-ja", "web", "ja"),),
     "zh": (Source("csl-zh", "csl-zh", "zh"),),

@@ -64,11 +64,14 @@ def choose_spellings(
 
     for plural in _plurals_left_as_names(chosen):
         merge(plural[:-1], plural, uses[plural[:-1]] >= uses[plural])
-    for acronym, long_form in _agreed(definitions, chosen):
+    for acronym, long_form, is_sure in _agreed(definitions, chosen):
         short, long = variant_keys([acronym, long_form])
+        # One document's "DRM" may not be another's. Shortening is never wrong, but spelling out can be.
+        if not is_sure and (short not in chosen or long in previous):
+            continue
         chosen.setdefault(short, previous.get(short, acronym))
         chosen.setdefault(long, previous.get(long, long_form))
-        merge(long, short, _LONG_FORM_FAVOUR * uses.get(long, 0) >= uses.get(short, 0))
+        merge(long, short, is_sure and _LONG_FORM_FAVOUR * uses.get(long, 0) >= uses.get(short, 0))
     earlier = {key: text for key, text in previous.items() if key not in chosen}
     return dict(islice((chosen | earlier).items(), _MOST_KEPT))
 
@@ -84,13 +87,13 @@ def _plurals_left_as_names(chosen: Spellings) -> list[str]:
     ]
 
 
-def _agreed(definitions: Iterable[tuple[str, str]], chosen: Spellings) -> list[tuple[str, str]]:
-    """The acronyms that have one meaning in the collection."""
+def _agreed(definitions: Iterable[tuple[str, str]], chosen: Spellings) -> list[tuple[str, str, bool]]:
+    """The acronyms that have one meaning in the collection, and whether several documents say so."""
     meanings: dict[str, list[str]] = defaultdict(list)
     for acronym, long_form in sorted(definitions):
         meanings[acronym].append(long_form)
     agreed = [
-        (acronym, long_form)
+        (acronym, long_form, True)
         for acronym, long_form in _UNDEFINED_ACRONYMS.items()
         if acronym in chosen and long_form.replace(" ", "") in chosen and acronym not in meanings
     ]
@@ -98,5 +101,5 @@ def _agreed(definitions: Iterable[tuple[str, str]], chosen: Spellings) -> list[t
         keys = variant_keys(long_forms)
         ((commonest, count),) = Counter(keys).most_common(1)
         if count >= _DOMINANT_SHARE * len(keys):
-            agreed.append((acronym, long_forms[keys.index(commonest)]))
+            agreed.append((acronym, long_forms[keys.index(commonest)], count > 1))
     return agreed

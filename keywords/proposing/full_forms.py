@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.analysis.phrases import IN_RUN, splits_name
-from swkeys.keywords.analysis.records import GIVEN_NAME, LETTERS, MIXED, STOP, UPPER
+from swkeys.keywords.analysis.records import GIVEN_NAME, LETTERS, MIXED, NAME_LIKE, STOP, UPPER
 from swkeys.keywords.compiled import Array, inner_step
 
 FULL_FORM = np.dtype([("start", "i4"), ("end", "i4"), ("is_acronym", "i4")])
 _LONGEST_ACRONYM = 8
+_LONGEST_NAME = 3
+_RARE_ZIPF = 32
 
 
 @inner_step
@@ -49,6 +51,27 @@ def _long_form_start(tokens: Array, words: Array, letters: Array, bracket: int, 
 
 
 @inner_step
+def _person_start(tokens: Array, words: Array, surname: int, longest: int) -> int:
+    """Where the name starts that ends here, if it is a person's; else -1."""
+    first = surname - 1
+    while splits_name(tokens, first):
+        first -= 1
+    given, last = words[tokens[first].word], words[tokens[surname].word]
+    if surname - first >= min(longest, _LONGEST_NAME):
+        return -1
+    is_rare_name = last.traits & NAME_LIKE or not last.zipf
+    if given.traits & GIVEN_NAME:
+        return first if surname - first == 1 or is_rare_name else -1
+    is_unknown = (
+        given.makeup == LETTERS
+        and given.zipf < _RARE_ZIPF
+        and not given.senses
+        and tokens[first].shape != MIXED
+    )
+    return first if is_unknown and is_rare_name and last.zipf < _RARE_ZIPF and surname - first == 1 else -1
+
+
+@inner_step
 def note_full_forms(
     tokens: Array, words: Array, letters: Array, start: int, stop: int, longest: int, forms: Array
 ) -> None:
@@ -56,13 +79,11 @@ def note_full_forms(
     for at in range(stop - 2, start - 1, -1):
         word, after = words[tokens[at].word], words[tokens[at + 1].word]
         form = forms[after.concept]
-        if word.traits & GIVEN_NAME:
-            if (
-                splits_name(tokens, at + 1)
-                and not splits_name(tokens, at + 2)
-                and not splits_name(tokens, at)
-            ):
-                form.start, form.end, form.is_acronym = at, at + 2, False
+        if splits_name(tokens, at + 1):
+            if not splits_name(tokens, at + 2):
+                first = _person_start(tokens, words, at + 1, longest)
+                if first >= 0:
+                    form.start, form.end, form.is_acronym = first, at + 2, False
         elif word.hash == ord("(") and at > start and at + 2 < stop and is_acronym(tokens[at + 1]):
             is_closed = words[tokens[at + 2].word].hash == ord(")")
             if is_closed and after.length <= _LONGEST_ACRONYM and IN_RUN >> tokens[at + 1].role & 1:

@@ -11,6 +11,7 @@ from swkeys.keywords.analysis.records import (
     FOLLOWS_LETTER,
     INSEPARABLE,
     LETTERS,
+    LINKING,
     LOWER,
     MIXED,
     MODIFIER,
@@ -31,13 +32,14 @@ from swkeys.keywords.analysis.records import (
     VERB,
 )
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
-from swkeys.keywords.languages.english.lexicon import usage_as
+from swkeys.keywords.languages.english.lexicon import OFTEN, usage_as
 
 _ROMAN_NUMERALS = hash_set("i ii iii iv v vi vii")
 _POLYMER = hash_set("poly")
 _NOT_LABELS = hash_set("a i")
 _AUXILIARIES = hash_set("do does did can could will would should may might must let make makes made help to")
 _POSSESSIVE = hash_set("'s")
+_PARTICLES = hash_set("bin ben van von de da del der al el")
 _LONGEST_BRACKET = 4
 _SURE = 100
 
@@ -174,6 +176,20 @@ def _attach_possessive(tokens: Array, words: Array, at: int) -> None:
 
 
 @inner_step
+def _joins_name(tokens: Array, words: Array, at: int) -> bool:
+    """As in "Osama bin Laden" and "House of Representatives", but not "President of Namibia"."""
+    if not _goes_on(tokens, at + 1) or tokens[at + 1].shape != CAPITAL or tokens[at + 1].role != NAME:
+        return False
+    before, word, after = tokens[at - 1], words[tokens[at].word], words[tokens[at + 1].word]
+    if before.role != NAME or not (before.shape == CAPITAL or before.shape == UNCASED):
+        return False
+    if word.traits & LINKING:
+        goes_on = _goes_on(tokens, at + 2) and tokens[at + 2].shape == CAPITAL
+        return bool(not after.traits & NAME_LIKE and usage_as(after, NOUN) >= OFTEN and not goes_on)
+    return position(_PARTICLES, word.hash) >= 0
+
+
+@inner_step
 def _is_noun_after_noun(tokens: Array, words: Array, letters: Array, at: int) -> bool:
     """In "after a password reset", a verb would not agree with the singular before it."""
     word, before = words[tokens[at].word], words[tokens[at - 1].word]
@@ -228,6 +244,10 @@ def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array) -
                 and not tokens[at - 1].bound
             ):
                 token.role = OTHER
+            elif token.shape == LOWER and word.length < 4 and _joins_name(tokens, words, at):
+                token.role = NAME
+                token.bound = tokens[at + 1].bound = INSEPARABLE
+                tokens[at + 1].apart = False
             elif token.role == VERB and _is_noun_after_noun(tokens, words, letters, at):
                 token.role = NOUN
         # Where "windows 11" stands, "windows" is a name throughout.

@@ -47,7 +47,7 @@ def _adds_to(candidate: Any, chosen: Any, is_inside: bool, holds: bool) -> bool:
 
 @kernel
 def discount_nested(
-    chances: Array, signals: Array, relations: Array, bounds: Array, share: float = 0.5
+    chances: Array, signals: Array, relations: Array, bounds: Array, share: float = 0.35
 ) -> Array:
     """Goes through each document's candidates best first, and lowers those that only repeat a better one."""
     weights, order = np.empty(len(chances)), np.empty(64, np.int64)
