@@ -44,9 +44,9 @@ _RISING = (
     "idf", "tf_idf", "word_weight",
     "least_word_weight", "title_words", "word_prior", "phrase_prior", "pagerank", "contribution",
     "known_compound", "other_titles", "title_lift", "topicality", "repeat_lift", "whole_elsewhere",
-    "ending_elsewhere", "clustering", "neighbours", "neighbour_titles",
+    "ending_elsewhere", "head_ending", "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
-_FALLING = ("first_position", "relative_position", "promise_rank", "general")
+_FALLING = ("first_position", "relative_position", "promise_rank", "general", "next_ending")
 
 # Log odds for passing each border. The trees start from these and, being monotone, can't undo them.
 _FLOORS = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swkeys.keywords.analysis.characters import HASH_BASE
-from swkeys.keywords.analysis.records import IN_TITLE, LEAD, NUMBER, OTHER, PUNCTUATION, Batch
+from swkeys.keywords.analysis.records import FREE, IN_TITLE, LEAD, NUMBER, OTHER, PUNCTUATION, Batch
 from swkeys.keywords.compiled import ONE, ZERO, Array, find_slot, inner_step, kernel, position, table_size
 
 SENTENCE = np.dtype(
@@ -22,6 +22,7 @@ SENTENCE = np.dtype(
     align=True,
 )
 _LONGEST_LEAD = 30
+_LONG_TITLE, _LONGEST_TITLE = 5, 100
 
 
 class Sentences(NamedTuple):
@@ -35,7 +36,7 @@ def sentences_of(batch: Batch) -> Sentences:
 
 def without_repeats(batch: Batch, sentences: Sentences, boilerplate: Array) -> Batch:
     """`boilerplate` holds sorted keys. A document with no title then gets its first sentence marked."""
-    tokens, bounds = _keep(batch.tokens, len(batch.bounds), sentences.rows, boilerplate)
+    tokens, bounds = _keep(batch.tokens, batch.bounds, sentences.rows, boilerplate)
     _mark_leads(tokens, bounds, batch.words)
     return replace(batch, tokens=tokens, bounds=bounds, document_keys=sentences.document_keys)
 
@@ -81,16 +82,39 @@ def _find(tokens: Array, bounds: Array, words: Array) -> tuple[Array, Array]:
     return rows, document_keys
 
 
+@inner_step
+def _end_of_title_again(tokens: Array, title: int, title_length: int, start: int, stop: int) -> int:
+    """A description often starts with its product's whole title. Returns where that ends, or `start`."""
+    if title_length < _LONG_TITLE or start == title or start + title_length > stop:
+        return start
+    for offset in range(title_length):
+        if tokens[title + offset].word != tokens[start + offset].word:
+            return start
+    return start + title_length
+
+
 @kernel
-def _keep(tokens: Array, bound_count: int, sentences: Array, boilerplate: Array) -> tuple[Array, Array]:
-    kept, bounds, count = np.empty_like(tokens), np.zeros(bound_count, np.int64), 0
+def _keep(tokens: Array, old_bounds: Array, sentences: Array, boilerplate: Array) -> tuple[Array, Array]:
+    kept, bounds = np.empty_like(tokens), np.zeros(len(old_bounds), np.int64)
+    count = title_length = resume = 0
     for sentence in sentences:
+        origin, stop = old_bounds[sentence.document], old_bounds[sentence.document + 1]
+        start, end = np.int64(sentence.start), np.int64(sentence.end)
+        if sentence.in_title or start == origin:
+            title_length = (end - origin) * sentence.in_title
+        elif resume <= origin:
+            again = _end_of_title_again(tokens, origin, min(title_length, _LONGEST_TITLE), start, stop)
+            resume = again if again > start else resume
         if not sentence.is_repeat and position(boilerplate, sentence.key) < 0:
-            for at in range(sentence.start, sentence.end):
+            first = count
+            for at in range(max(start, resume), end):
                 kept[np.uint64(count)] = tokens[at]
                 count += 1
+            if count > first:
+                kept[first].opens = kept[first].apart = True
+                kept[first].bound = FREE
         bounds[sentence.document + 1] = count
-    for document in range(1, bound_count):
+    for document in range(1, len(bounds)):
         bounds[document] = max(bounds[document], bounds[document - 1])
     return kept[:count], bounds
 

@@ -15,7 +15,7 @@ from swkeys.keywords.scoring.scorer import Scored
 from swkeys.keywords.types import Keyword
 
 _LEAST_WEIGHT = 0.001
-TITLE_TAG_WEIGHT = 0.2
+TITLE_TAG_WEIGHT = 0.25
 
 
 class Chooser:

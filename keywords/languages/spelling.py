@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.analysis.phrases import head_of
-from swkeys.keywords.analysis.plurals import PLURAL_CUTS, SINGULAR_ENDINGS, SINGULAR_LENGTHS
+from swkeys.keywords.analysis.plurals import PLURAL_CUTS, PLURAL_RULES, SINGULAR_ENDINGS, SINGULAR_LENGTHS
 from swkeys.keywords.analysis.records import (
     CAPITAL,
     DROPPED,
     KEPT,
     LOWER,
     MIXED,
+    NAME,
     NAME_LIKE,
     PROPER_PLURAL,
     SPACED,
@@ -21,6 +22,9 @@ from swkeys.keywords.analysis.records import (
 )
 from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread
 from swkeys.keywords.languages.english.lexicon import english_lexicon
+
+# "Women" and "Children" are never names.
+_PEOPLE = (PLURAL_RULES.index(("men", "man")), PLURAL_RULES.index(("ren", "")))
 
 
 def spell_terms(batch: Batch, terms: Array) -> list[str]:
@@ -38,12 +42,12 @@ def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_p
         return False
     if tokens[head].shape == MIXED and not word.zipf:  # "DevTools"
         return False
-    if term.head_shapes & 1 << LOWER or word.traits & PROPER_PLURAL:
+    if term.head_shapes & 1 << LOWER or word.traits & PROPER_PLURAL or word.plural in _PEOPLE:
         return True
     if not word.traits & SURE_PLURAL:
         return False
     if is_phrase:
-        return not before.traits & NAME_LIKE
+        return not (before.traits & NAME_LIKE or (not before.zipf and tokens[head - 1].role == NAME))
     return not term.head_shapes & 1 << CAPITAL
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from swkeys.keywords.analysis.records import ALONE, IN_TITLE, Batch
 from swkeys.keywords.analysis.repeats import sentences_of
-from swkeys.keywords.choosing.tags import best_places
+from swkeys.keywords.choosing.tags import TITLE_TAG_WEIGHT, best_places
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.profile.boilerplate import boilerplate_sentences
@@ -21,7 +21,8 @@ from swkeys.keywords.scoring.scorer import Scored
 from swkeys.keywords.stages import Stages
 
 _LEAST_COMMON_SHARE = 0.002
-_LEAST_SHARE_OF_TITLES = 0.25
+# A single word is in many titles only as part of another term, so it has to be a tag on more of them.
+_SHARE_OF_TITLES, _WORD_SHARE_OF_TITLES = 0.2, 0.4
 _USUALLY_NAMED = 0.8
 
 
@@ -56,7 +57,7 @@ def learn_tags(
 ) -> Profile:
     """Adds what choosing needs: the common tags, and one spelling for each tag."""
     places = [best_places(each, stages.options.top)[0] for each in scored]
-    _mark_common_tags(profile, scored, places, stages.min_weight)
+    _mark_common_tags(profile, scored, places)
     tags = [
         tag
         for each, own in zip(scored, places, strict=True)
@@ -66,19 +67,19 @@ def learn_tags(
     return replace(profile, spellings=choose_spellings(tags, definitions, previous))
 
 
-def _mark_common_tags(
-    profile: Profile, scored: Sequence[Scored], places: Sequence[Array], min_weight: float
-) -> None:
+def _mark_common_tags(profile: Profile, scored: Sequence[Scored], places: Sequence[Array]) -> None:
     """A common tag is on many documents, and on a fair share of those that have it in their title."""
     phrases = profile.phrases
     tagged, in_title, both = np.zeros((3, len(phrases.keys) + 1))  # the last counts row -1
+    shares = np.full(len(tagged), _SHARE_OF_TITLES)
     for each, own in zip(scored, places, strict=True):
         rows, is_titled = phrases.rows_of(each.terms), each.terms["part"] == IN_TITLE
-        strong = own[each.weights[own] >= min_weight]
+        strong = own[each.weights[own] >= TITLE_TAG_WEIGHT]
+        shares[rows[each.terms["length"] == 1]] = _WORD_SHARE_OF_TITLES
         for tally, counted in ((tagged, strong), (in_title, is_titled), (both, strong[is_titled[strong]])):
             np.add.at(tally, rows[counted], 1.0)
     least = max(LEAST_COMMON_USES, _LEAST_COMMON_SHARE * profile.documents)
-    phrases.uses["is_common_tag"] = ((tagged >= least) & (both >= _LEAST_SHARE_OF_TITLES * in_title))[:-1]
+    phrases.uses["is_common_tag"] = ((tagged >= least) & (both >= shares * in_title))[:-1]
 
 
 def _spelled(batch: Batch, terms: Array) -> list[str]:

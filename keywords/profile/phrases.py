@@ -27,6 +27,7 @@ USE = np.dtype(
 )
 LEAST_COMMON_USES = 3
 _MOST_BOILERPLATE_USES = 2
+_UNKNOWN_ENDING = 0.3
 
 
 class Phrases(NamedTuple):
@@ -60,6 +61,15 @@ def count_phrases(batches: Sequence[Terms]) -> tuple[Phrases, list[Array]]:
         known_rows, contexts, phrases.uses["documents"], documents
     )
     return phrases, rows
+
+
+@inner_step
+def ending_share(phrases: Phrases, key: Any) -> float:
+    """How often a word ends its phrase in the collection: "bag" mostly does, "shoulder" hardly ever."""
+    row = phrases.slots[find_slot(phrases.slots, len(phrases.slots), phrases.keys, key)]
+    if row < 0:
+        return _UNKNOWN_ENDING
+    return float((phrases.uses[row].ending + _UNKNOWN_ENDING) / (phrases.uses[row].documents + 1))
 
 
 @kernel

@@ -18,12 +18,13 @@ from swkeys.keywords.analysis.records import (
     VAGUE,
 )
 from swkeys.keywords.compiled import Array, inner_step, kernel
-from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, context_of
+from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, Phrases, context_of, ending_share
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.tables import KeySet, holds
 
 SIZE = 64  # so that a set of candidates fits one machine word
+_USUAL_HEAD = 0.4
 _ATTESTED_SHARE = 0.15  # of the other documents that have a phrase must have it whole
 
 
@@ -55,7 +56,7 @@ def shortlist(found: Terms, profile: Profile) -> Shortlist:
         found.phrase_length,
         batch.language.compounds,
         rows,
-        profile.phrases.uses,
+        profile.phrases,
         np.isin(batch.document_keys, profile.graph.document_keys),
     )
     places, bounds, place_of_term = _choose(promises, found.bounds)
@@ -69,16 +70,21 @@ def is_compound_part(term: Any, tokens: Array) -> bool:
 
 
 @inner_step
-def _is_fragment(term: Any, tokens: Array, least_linked: int, phrase_length: int) -> bool:
+def _is_fragment(
+    term: Any, tokens: Array, words: Array, phrases: Phrases, least_linked: int, phrase_length: int
+) -> bool:
     """Whether its document gives no sign that it is a term by itself."""
     if term.loose == term.count or (term.linked and term.count < least_linked):
         return True
+    if term.head_shapes == 1 << UNCASED and term.whole == 0 and phrase_length > 1:
+        # Headlines and product titles heap nouns up. A phrase ends where the heap does, or at a usual head.
+        last = tokens[term.example + term.length - 1]
+        has_head = term.ending > 0 or (
+            term.length > 1 and ending_share(phrases, words[last.word].key) >= _USUAL_HEAD
+        )
+        return not ((has_head and term.length < 4) or (last.role == NAME and term.length < 3))
     if (term.left or term.right) and term.count - term.loose > 1 and term.length < phrase_length:
         return True  # it never occurs but inside one longer phrase
-    if term.head_shapes == 1 << UNCASED and term.whole == 0 and phrase_length > 1:
-        # Headlines and product titles heap nouns up, and only a heap's last two words are surely a phrase.
-        is_name = tokens[term.example + term.length - 1].role == NAME and term.length < 3
-        return not (is_name or (term.ending > 0 and term.length < 3))
     return bool(is_compound_part(term, tokens) and phrase_length > 1 and term.part == BODY)
 
 
@@ -117,7 +123,7 @@ def _promises(
     phrase_length: int,
     compounds: KeySet,
     rows: Array,
-    uses: Array,
+    phrases: Phrases,
     is_sampled: Array,
 ) -> Array:
     """0 for what can't be a tag."""
@@ -131,7 +137,7 @@ def _promises(
                 promises[index] = 1e9
                 continue
             if rows[index] >= 0:
-                use = uses[rows[index]]
+                use = phrases.uses[rows[index]]
                 if use.boilerplate_context and use.boilerplate_context == context_of(term, tokens, words):
                     continue
                 others, whole = use.documents - own, use.whole - own * (term.whole > 0)
@@ -139,7 +145,9 @@ def _promises(
                 favour = 1 + 4 * (use.titled - own * (term.part != BODY)) / (others + 2)
                 favour *= 3 if term.part == IN_TITLE and use.documents >= LEAST_COMMON_USES else 1
             if _can_be_tag(term, tokens, words, letters) and (
-                is_attested or is_compound or not _is_fragment(term, tokens, least_linked, phrase_length)
+                is_attested
+                or is_compound
+                or not _is_fragment(term, tokens, words, phrases, least_linked, phrase_length)
             ):
                 promises[index] = favour * _promise(term, tokens, words, token_bounds[document])
     return promises

@@ -79,6 +79,11 @@ def _is_version(word: Any, letters: Array) -> bool:
 
 
 @inner_step
+def _is_amount(word: Any, letters: Array) -> bool:
+    return bool(word.makeup == NUMBER or (word.traits & STOP and letters[word.start] <= ord("9")))
+
+
+@inner_step
 def _counts_something(tokens: Array, words: Array, at: int) -> bool:
     """Whether the number at `at` is an amount, a time or part of a row of numbers."""
     if not _goes_on(tokens, at + 1):
@@ -240,7 +245,7 @@ def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array) -
                     _attach_possessive(tokens, words, at)
             elif (
                 word.traits & UNIT
-                and words[tokens[at - 1].word].makeup == NUMBER
+                and _is_amount(words[tokens[at - 1].word], letters)
                 and not tokens[at - 1].bound
             ):
                 token.role = OTHER

@@ -24,7 +24,7 @@ application area argument assumption attempt attention authority availability ba
 beginning behalf behavior behaviour benefit birthday bonus bottom box call capability capacity
 care category century challenge chance characteristic choice circumstance claim colleague combination comment
 comparison complaint component concept concern condition consequence consideration content context
-contribution convenience count country creation current dad date daughter deal decade decision default
+contribution convenience count country creation current dad daughter deal decade decision default
 degree description desire development device difference difficulty direction disadvantage disappointment
 discussion doubt downside drawback ease edit effect effort element episode event everybody evidence excuse
 expectation experience explanation extent extra factor family fan father favorite favourite feature feedback
@@ -44,6 +44,9 @@ solution son space stage standard state status step story strategy structure sty
 summary support surprise system task team technique test text thank thanks theory thought tip ton tool top
 topic total touch trick trouble try understanding unit update usage user value variant variation variety
 version view visit wait way weekend wife wish wonder word world worth
+adult baby boy child girl lady woman gift date holiday
+black blue brown gold gray green grey navy orange pink purple red silver white yellow
+cm foot inch kg lb meter metre mm oz
 """
 
 # Praise, blame and sales talk, which tell no term from another. With a capital they can start a name.
@@ -54,7 +57,7 @@ elegant excellent exciting exquisite extra fabulous fancy fantastic fashionable 
 glad gorgeous great handy happy helpful high-quality horrible huge ideal impressive incredible lovely
 multifunctional neat newest nice outstanding pleasant popular practical premium pretty proper quick
 ridiculous sexy sleek stunning stupid sturdy stylish suitable super superb tasty terrible terrific trendy
-unique useless versatile weird wonderful worst
+unique useless versatile creative cozy minimalist weird wonderful worst
 um uh hmm yeah yep nope lol btw fyi asap pls plz thx gonna wanna gotta whats dont doesnt didnt isnt im ive
 """
 

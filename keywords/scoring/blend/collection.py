@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from swkeys.keywords.analysis.phrases import adjoins
 from swkeys.keywords.analysis.records import BODY
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.profile.graph import NEIGHBOURS, Graph, find_neighbours, links_of
-from swkeys.keywords.profile.phrases import is_named
+from swkeys.keywords.profile.phrases import Phrases, ending_share, is_named
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.scoring.blend.signals import USES_PER_WORD, Described
 
@@ -31,6 +32,7 @@ def add_collection_signals(described: Described, profile: Profile) -> None:
         profile.graph.document_keys,
         profile.usual_rates,
     )
+    _add_endings(described.signals, listed.candidates, found.batch.tokens, found.batch.words, profile.phrases)
     links = links_of(found.terms, found.bounds, listed.rows, uses, profile.documents)
     _add_neighbours(described.signals, listed.bounds, rows, keys, links, profile.graph)
 
@@ -78,6 +80,18 @@ def _add_record(
             most_titled = max(most_titled, row.topicality)
         for place in range(bounds[document], bounds[document + 1]):
             signals[place].topicality /= most_titled
+
+
+@kernel
+def _add_endings(signals: Array, candidates: Array, tokens: Array, words: Array, phrases: Phrases) -> None:
+    """A phrase is cut well if its last word usually ends one, and its first and the one after it don't."""
+    for place, term in enumerate(candidates):
+        row, end = signals[place], np.int64(term.example) + term.length
+        row.head_ending = ending_share(phrases, words[tokens[end - 1].word].key)
+        if term.length > 1:
+            row.first_ending = ending_share(phrases, words[tokens[term.example].word].key)
+        if not term.ending and adjoins(tokens, end):
+            row.next_ending = ending_share(phrases, words[tokens[end].word].key)
 
 
 @kernel

@@ -40,9 +40,13 @@ def _adds_to(candidate: Any, chosen: Any, is_inside: bool, holds: bool) -> bool:
     if is_inside:
         return _both_tell(candidate, chosen)
     if holds:
-        is_variant = chosen.words > 1 and chosen.frequency > candidate.frequency == 1
-        return _both_tell(chosen, candidate) and not is_variant
-    return bool(candidate.whole_frequency > 0 or _is_known(candidate))  # no "rising sea" beside "sea level"
+        return bool(
+            chosen.words == 1
+            or chosen.ends_share == 0
+            or (_both_tell(chosen, candidate) and candidate.frequency > 1)
+        )
+    # No "rising sea" beside "sea level".
+    return bool(candidate.ends_share > 0 or _is_known(candidate))
 
 
 @kernel

@@ -17,6 +17,7 @@ from swkeys.keywords.analysis.records import (
     NUMBER,
     OTHER,
     PUNCTUATION,
+    UNCASED,
     UPPER,
     VAGUE,
     VERB,
@@ -44,10 +45,11 @@ SIGNAL_NAMES = (
     "pagerank", "contribution",
     # What the dictionary says of it, and how it sits in a longer phrase.
     "least_commonness", "general", "known_compound", "concreteness", "senses", "head_nouniness", "digits",
-    "starts_share", "run_length", "loose_share",
+    "starts_share", "run_length", "loose_share", "in_headline",
     # Its record in the collection's other documents.
     "collection_size", "other_documents", "other_share", "other_titles", "title_share", "title_lift",
     "topicality", "repeat_lift", "whole_elsewhere", "ending_elsewhere", "named_elsewhere", "specificity",
+    "head_ending", "first_ending", "next_ending",
     # Its place in the collection's graph.
     "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
@@ -271,6 +273,7 @@ def _add_words(
             row.defines_acronym = candidate.acronym > 0
             row.known_compound = candidate.length > 1 and holds(compounds, candidate.key)
             row.loose_share = candidate.loose / candidate.count
+            row.in_headline = candidate.head_shapes == 1 << UNCASED
             row.general /= row.words
             row.idf /= row.words
             row.title_words /= row.words
