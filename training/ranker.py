@@ -21,7 +21,7 @@ from training.priors import PriorLearner, logistic_weights
 _SHARE_OF_NEGATIVES = 0.4  # are learned from, at a higher weight: as good a model in half the time
 _FOLDS = 4
 _ACCEPTED_LOG_ODDS = 1.0  # an owner accepts more tags than a labeller gives
-_IMPORTANCE: dict[str, float] = {}
+_IMPORTANCE = {"products": 2}  # no other set has heaps of nouns
 _SETTINGS = {
     "depth": DEPTH,
     "iterations": 120,
@@ -46,7 +46,15 @@ _RISING = (
     "known_compound", "other_titles", "title_lift", "topicality", "repeat_lift", "whole_elsewhere",
     "ending_elsewhere", "head_ending", "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
-_FALLING = ("first_position", "relative_position", "promise_rank", "general", "next_ending")
+_FALLING = (
+    "first_position",
+    "relative_position",
+    "promise_rank",
+    "general",
+    "next_ending",
+    "left_bond",
+    "right_bond",
+)
 
 # Log odds for passing each border. The trees start from these and, being monotone, can't undo them.
 _FLOORS = {
@@ -59,8 +67,11 @@ _FLOORS = {
     "neighbour_titles": {0.5: 0.15, 1.5: 0.15},
 }
 
-# Added after fitting. A labeller sees one document, but a value that most documents have is a poor filter.
-_UBIQUITY = {"other_share": {0.35: -0.5, 0.55: -0.7, 0.75: -0.5}}
+# Added after fitting, for what an owner wants and a labeller of one document doesn't show.
+_FOR_FACETS = {
+    "other_share": {0.35: -0.5, 0.55: -0.7, 0.75: -0.5},  # a value that most documents have is a poor filter
+    "digits": {0.5: 0.8},  # "Windows 10" and "Windows 11" are what tell tickets apart
+}
 
 Tree = tuple[list[tuple[int, float]], Sequence[float]]
 
@@ -97,7 +108,7 @@ class Trainer:
         )
         return Model(
             _as_trees(
-                [*floors, *_staircases(_UBIQUITY, without), ([], [base_rates[-1]]), *_fitted_trees(booster)]
+                [*floors, *_staircases(_FOR_FACETS, without), ([], [base_rates[-1]]), *_fitted_trees(booster)]
             ),
             priors,
         )

@@ -7,7 +7,7 @@ from training.ranker import Trainer
 
 _RECORD = (
     "other_documents other_share other_titles title_share title_lift topicality repeat_lift whole_elsewhere "
-    "ending_elsewhere named_elsewhere specificity head_ending first_ending next_ending"
+    "ending_elsewhere named_elsewhere specificity head_ending first_ending next_ending left_bond right_bond"
 )
 _LEFT_OUT = {
     "the document's graph": "contribution pagerank",

@@ -9,6 +9,7 @@ from swkeys.keywords.analysis.plurals import PLURAL_CUTS, PLURAL_RULES, SINGULAR
 from swkeys.keywords.analysis.records import (
     CAPITAL,
     DROPPED,
+    GIVEN_NAME,
     KEPT,
     LOWER,
     MIXED,
@@ -46,9 +47,9 @@ def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_p
         return True
     if not word.traits & SURE_PLURAL:
         return False
-    if is_phrase:
-        return not (before.traits & NAME_LIKE or (not before.zipf and tokens[head - 1].role == NAME))
-    return not term.head_shapes & 1 << CAPITAL
+    if not term.head_shapes & 1 << CAPITAL:
+        return not (is_phrase and before.traits & GIVEN_NAME and tokens[head].role == NAME)
+    return bool(is_phrase and before.zipf and not before.traits & NAME_LIKE)
 
 
 @kernel

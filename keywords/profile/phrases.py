@@ -41,7 +41,7 @@ class Phrases(NamedTuple):
 
     def rows_of(self, terms: Array) -> Array:
         """Each term's row, or -1."""
-        return _rows(terms, self.keys, self.slots)
+        return _rows(terms, self)
 
 
 def count_phrases(batches: Sequence[Terms]) -> tuple[Phrases, list[Array]]:
@@ -64,19 +64,24 @@ def count_phrases(batches: Sequence[Terms]) -> tuple[Phrases, list[Array]]:
 
 
 @inner_step
+def row_of(phrases: Phrases, key: Any) -> int:
+    return int(phrases.slots[find_slot(phrases.slots, len(phrases.slots), phrases.keys, key)])
+
+
+@inner_step
 def ending_share(phrases: Phrases, key: Any) -> float:
     """How often a word ends its phrase in the collection: "bag" mostly does, "shoulder" hardly ever."""
-    row = phrases.slots[find_slot(phrases.slots, len(phrases.slots), phrases.keys, key)]
+    row = row_of(phrases, key)
     if row < 0:
         return _UNKNOWN_ENDING
     return float((phrases.uses[row].ending + _UNKNOWN_ENDING) / (phrases.uses[row].documents + 1))
 
 
 @kernel
-def _rows(terms: Array, keys: Array, slots: Array) -> Array:
+def _rows(terms: Array, phrases: Phrases) -> Array:
     rows = np.empty(len(terms), np.int32)
     for index in range(len(terms)):
-        rows[index] = slots[find_slot(slots, len(slots), keys, terms[index].key)]
+        rows[index] = row_of(phrases, terms[index].key)
     return rows
 
 

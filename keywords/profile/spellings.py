@@ -4,6 +4,7 @@ import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from unicodedata import normalize
 
 from swkeys.keywords.languages.english.lexicon import is_english
 from swkeys.keywords.version import DATA
@@ -14,6 +15,7 @@ Spellings = Mapping[str, str]
 _MOST_KEPT = 200_000
 _DOMINANT_SHARE = 2 / 3
 _LONG_FORM_FAVOUR = 5  # it is the clearer one, so an acronym has to be this much commoner
+_LOAN_WORDS = "café crêpe décor entrée façade fiancée jalapeño naïve purée sauté soufflé"
 # So well known that nobody defines them.
 _UNDEFINED_ACRONYMS = {
     "us": "united states",
@@ -27,7 +29,10 @@ _UNDEFINED_ACRONYMS = {
 
 @functools.cache
 def _american() -> dict[str, str]:
-    return dict(map(str.split, (DATA / "british-american.txt").read_text("ascii").splitlines()))
+    listed = dict(map(str.split, (DATA / "british-american.txt").read_text("ascii").splitlines()))
+    return listed | {
+        word: normalize("NFD", word).encode("ascii", "ignore").decode() for word in _LOAN_WORDS.split()
+    }
 
 
 def variant_keys(tags: Sequence[str]) -> list[str]:

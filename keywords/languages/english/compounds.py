@@ -24,6 +24,7 @@ from swkeys.keywords.analysis.records import (
     OTHER,
     PUNCTUATION,
     STOP,
+    STOP_UNLESS_CAPITAL,
     TAKES_LABEL,
     UNCASED,
     UNIT,
@@ -32,7 +33,8 @@ from swkeys.keywords.analysis.records import (
     VERB,
 )
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
-from swkeys.keywords.languages.english.lexicon import OFTEN, usage_as
+from swkeys.keywords.languages.english.lexicon import MOSTLY, OFTEN, usage_as
+from swkeys.keywords.tables import KeySet, holds
 
 _ROMAN_NUMERALS = hash_set("i ii iii iv v vi vii")
 _POLYMER = hash_set("poly")
@@ -40,6 +42,9 @@ _NOT_LABELS = hash_set("a i")
 _AUXILIARIES = hash_set("do does did can could will would should may might must let make makes made help to")
 _POSSESSIVE = hash_set("'s")
 _PARTICLES = hash_set("bin ben van von de da del der al el")
+# Stop words that start dictionary terms: "help desk", "first aid", "third party".
+_STOP_MODIFIERS = hash_set("help best first second third new old last least near little one two")
+_NEWER_COMPOUNDS = hash_set("bestpractice helpcenter helpcentre")
 _LONGEST_BRACKET = 4
 _SURE = 100
 
@@ -106,6 +111,9 @@ def _takes_version(tokens: Array, words: Array, at: int) -> bool:
     """Whether the word at `at` is a name, also by its use alone, as in "I use windows 11"."""
     token, word = tokens[at], words[tokens[at].word]
     if word.traits & (VAGUE | STOP | UNIT) or word.length < 2 or token.role == OTHER:
+        return False
+    is_common = word.senses and not word.plural and usage_as(word, NAME) < MOSTLY and token.shape != UPPER
+    if is_common and words[tokens[at + 1].word].length == 1:  # "Algorithm 2" points into its own text
         return False
     if CAPITAL <= token.shape <= MIXED or word.traits & NAME_LIKE:
         return True
@@ -217,8 +225,22 @@ def _is_noun_after_noun(tokens: Array, words: Array, letters: Array, at: int) ->
     return True
 
 
+@inner_step
+def _starts_compound(tokens: Array, words: Array, at: int, compounds: KeySet) -> bool:
+    word = words[tokens[at].word]
+    if (
+        not _goes_on(tokens, at + 1)
+        or tokens[at + 1].role != NOUN
+        or position(_STOP_MODIFIERS, word.hash) < 0
+    ):
+        return False
+    after = words[tokens[at + 1].word]
+    key = word.key * after.scale + after.key
+    return bool(position(_NEWER_COMPOUNDS, key) >= 0 or (holds(compounds, key) and not after.traits & VAGUE))
+
+
 @kernel
-def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array) -> None:
+def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array, compounds: KeySet) -> None:
     named_in = np.full(len(words), -1, np.int32)
     for document in range(len(bounds) - 1):
         has_names = False
@@ -233,6 +255,8 @@ def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array) -
                     token.shape == UNCASED and _goes_on(tokens, at + 1) and tokens[at + 1].shape == CAPITAL
                 )
                 token.role = token.role if starts_name else OTHER
+            if word.traits & (STOP | STOP_UNLESS_CAPITAL) and _starts_compound(tokens, words, at, compounds):
+                _bind(tokens, at, at + 2, NOUN)
             if token.opens:
                 continue
             if word.makeup == NUMBER:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from swkeys.keywords.analysis.characters import hash_of, hash_set
 from swkeys.keywords.analysis.records import (
     CAPITAL,
     GIVEN_NAME,
@@ -16,9 +17,10 @@ from swkeys.keywords.analysis.records import (
     UNCASED,
     VERB,
 )
-from swkeys.keywords.compiled import Array, inner_step, kernel
+from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.languages.english.lexicon import MOSTLY, OFTEN, usage_as
 
+_ADJECTIVE_PREFIXES = hash_set("non anti multi semi self")
 _LONGEST_WITH_PLURAL = 3  # "sports car dealer" is one phrase; a longer run with a plural inside is several
 
 
@@ -60,8 +62,17 @@ def _run_length(tokens: Array, at: Any) -> int:
     return int(end - start)
 
 
+@inner_step
+def _has_adjective_prefix(word: Any, letters: Array) -> bool:
+    start = np.int64(word.start)
+    for at in range(start, start + word.length):
+        if letters[at] == ord("-"):
+            return not word.plural and position(_ADJECTIVE_PREFIXES, hash_of(letters, start, at, 0)) >= 0
+    return False
+
+
 @kernel
-def restore_headlines(tokens: Array, words: Array, changed: Array) -> None:
+def restore_headlines(tokens: Array, words: Array, letters: Array, changed: Array) -> None:
     """Also mends roles, since headlines drop the small words that the tagger goes by."""
     for index in range(len(changed)):
         at = np.int64(changed[index])
@@ -72,6 +83,8 @@ def restore_headlines(tokens: Array, words: Array, changed: Array) -> None:
             token.role = NOUN
         elif token.role == NOUN and word.plural and usage_as(word, VERB) == MOSTLY and not token.opens:
             token.role = VERB
+        elif NOUN <= token.role <= NAME and _has_adjective_prefix(word, letters):
+            token.role = MODIFIER
     for index in range(len(changed) - 1, -1, -1):
         at = np.int64(changed[index])
         if tokens[at].apart or not NOUN <= tokens[at - 1].role <= NAME:

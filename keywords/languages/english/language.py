@@ -46,9 +46,9 @@ class English(Language):
             mark_special_words(batch)
             in_headlines = lower_headlines(batch.tokens, batch.words)
             assign_roles(batch.tokens, batch.words, batch.letters, tagger_weights())
-            restore_headlines(batch.tokens, batch.words, in_headlines)
+            restore_headlines(batch.tokens, batch.words, batch.letters, in_headlines)
             if term_words is TermWords.NOUN_PHRASES:
-                mark_compounds(batch.tokens, batch.bounds, batch.words, batch.letters)
+                mark_compounds(batch.tokens, batch.bounds, batch.words, batch.letters, self.compounds)
         return batch
 
     def with_topic_words(self, batch: Batch) -> Batch:

@@ -34,7 +34,7 @@ household hubby husband idea impact implication importance impression improvemen
 info information input insight instance instruction intention interest item job joy kid knowledge lack leader
 length lesson life limit limitation line link list location look loss love luck majority manner mark meaning
 measure member mention middle mind mistake mom mother move nature object observation
-occasion office opinion opportunity option organization outcome output overview parent participant
+occasion office opinion opportunity option outcome output overview parent participant
 past percentage perspective phase plan pleasure plus portion position possibility post potential
 practice presence preview principle priority pro procedure process product program progress project property
 proposal purchase quality quantity range rate reader reality recommendation record regard region relation

@@ -8,19 +8,29 @@ from swkeys.keywords.analysis.phrases import adjoins
 from swkeys.keywords.analysis.records import BODY
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.profile.graph import NEIGHBOURS, Graph, find_neighbours, links_of
-from swkeys.keywords.profile.phrases import Phrases, ending_share, is_named
+from swkeys.keywords.profile.phrases import Phrases, ending_share, is_named, row_of
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.scoring.blend.signals import USES_PER_WORD, Described
+from swkeys.keywords.tables import KeySet, holds
 
 _FEW_DOCUMENTS = 10  # so that "all the others" means little while there are few
+_COMPOUND_USES = 3  # what a dictionary's entry counts as
 _PRIOR_USES = 2  # a rate starts from this many documents at the usual rate
 
 
 def add_collection_signals(described: Described, profile: Profile) -> None:
-    if not len(profile.phrases.keys):
-        return
     listed, uses = described.shortlist, profile.phrases.uses
-    found, keys = listed.found, listed.found.batch.document_keys
+    found, batch, keys = listed.found, listed.found.batch, listed.found.batch.document_keys
+    _add_cuts(
+        described.signals,
+        listed.candidates,
+        batch.tokens,
+        batch.words,
+        profile.phrases,
+        batch.language.compounds,
+    )
+    if not len(uses):
+        return
     rows = listed.rows.take(listed.places)
     _add_record(
         described.signals,
@@ -32,7 +42,6 @@ def add_collection_signals(described: Described, profile: Profile) -> None:
         profile.graph.document_keys,
         profile.usual_rates,
     )
-    _add_endings(described.signals, listed.candidates, found.batch.tokens, found.batch.words, profile.phrases)
     links = links_of(found.terms, found.bounds, listed.rows, uses, profile.documents)
     _add_neighbours(described.signals, listed.bounds, rows, keys, links, profile.graph)
 
@@ -82,16 +91,36 @@ def _add_record(
             signals[place].topicality /= most_titled
 
 
+@inner_step
+def _bond(tokens: Array, words: Array, at: Any, phrases: Phrases, compounds: KeySet) -> float:
+    """In about how many other documents token `at` follows the same word as here."""
+    if not adjoins(tokens, at):
+        return 0.0
+    word = words[tokens[at].word]
+    key = words[tokens[at - 1].word].key * word.scale + word.key
+    row = row_of(phrases, key)
+    return float(
+        (phrases.uses[row].documents - 1 if row >= 0 else 0) + _COMPOUND_USES * holds(compounds, key)
+    )
+
+
 @kernel
-def _add_endings(signals: Array, candidates: Array, tokens: Array, words: Array, phrases: Phrases) -> None:
-    """A phrase is cut well if its last word usually ends one, and its first and the one after it don't."""
+def _add_cuts(
+    signals: Array, candidates: Array, tokens: Array, words: Array, phrases: Phrases, compounds: KeySet
+) -> None:
+    """A phrase is cut well if its last word usually ends one, and no usual pair of words is cut in two."""
     for place, term in enumerate(candidates):
-        row, end = signals[place], np.int64(term.example) + term.length
+        row, start = signals[place], np.int64(term.example)
+        end, inner = start + term.length, 0.0
         row.head_ending = ending_share(phrases, words[tokens[end - 1].word].key)
         if term.length > 1:
-            row.first_ending = ending_share(phrases, words[tokens[term.example].word].key)
+            row.first_ending = ending_share(phrases, words[tokens[start].word].key)
+            inner = _bond(tokens, words, start + 1, phrases, compounds)
+        if row.starts_share == 0:
+            row.left_bond = _bond(tokens, words, start, phrases, compounds) / (inner + 1)
         if not term.ending and adjoins(tokens, end):
             row.next_ending = ending_share(phrases, words[tokens[end].word].key)
+            row.right_bond = _bond(tokens, words, end, phrases, compounds) / (inner + 1)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Takes a document's best candidates, passing over a phrase that only repeats a better one."""
+"""Lowers the weight of a phrase that only repeats a better one of its document."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from swkeys.keywords.compiled import ONE, ZERO, Array, bit, inner_step, kernel, lowest_bit
 
 _OFTEN_WHOLE = 0.3
+_DISCOUNT = 0.35  # for a phrase that other documents have; one that none has is passed over
 
 
 @inner_step
@@ -40,19 +41,17 @@ def _adds_to(candidate: Any, chosen: Any, is_inside: bool, holds: bool) -> bool:
     if is_inside:
         return _both_tell(candidate, chosen)
     if holds:
-        return bool(
-            chosen.words == 1
-            or chosen.ends_share == 0
-            or (_both_tell(chosen, candidate) and candidate.frequency > 1)
-        )
+        if chosen.ends_share == 0 or (
+            chosen.words == 1 and (chosen.other_documents or candidate.known_compound)
+        ):
+            return True
+        return _both_tell(chosen, candidate) and (chosen.words == 1 or candidate.frequency > 1)
     # No "rising sea" beside "sea level".
     return bool(candidate.ends_share > 0 or _is_known(candidate))
 
 
 @kernel
-def discount_nested(
-    chances: Array, signals: Array, relations: Array, bounds: Array, share: float = 0.35
-) -> Array:
+def discount_nested(chances: Array, signals: Array, relations: Array, bounds: Array) -> Array:
     """Goes through each document's candidates best first, and lowers those that only repeat a better one."""
     weights, order = np.empty(len(chances)), np.empty(64, np.int64)
     for document in range(len(bounds) - 1):
@@ -74,6 +73,8 @@ def discount_nested(
                 )
                 tells = _adds_to(row, signals[first + other], is_inside, holds)
                 rivals &= rivals - ONE
-            weights[first + place] = chances[first + place] * (1 if tells else share)
+            weights[first + place] = chances[first + place] * (
+                1 if tells else _DISCOUNT * (row.other_documents > 0)
+            )
             better |= bit(place) if tells else ZERO
     return weights

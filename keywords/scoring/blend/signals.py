@@ -49,7 +49,7 @@ SIGNAL_NAMES = (
     # Its record in the collection's other documents.
     "collection_size", "other_documents", "other_share", "other_titles", "title_share", "title_lift",
     "topicality", "repeat_lift", "whole_elsewhere", "ending_elsewhere", "named_elsewhere", "specificity",
-    "head_ending", "first_ending", "next_ending",
+    "head_ending", "first_ending", "next_ending", "left_bond", "right_bond",
     # Its place in the collection's graph.
     "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
@@ -254,7 +254,7 @@ def _add_words(
                 row.title_words += titled[word.concept] == document
                 row.idf += idf
                 row.least_commonness = min(row.least_commonness, word.zipf)
-                row.general += word.traits & (GENERAL | VAGUE) > 0
+                row.general += word.traits & (GENERAL | VAGUE) > 0 and tokens[at].shape != CAPITAL
                 row.digits += word.makeup == NUMBER
                 row.word_weight += weight
                 row.least_idf, row.greatest_idf = min(row.least_idf, idf), max(row.greatest_idf, idf)
