@@ -71,6 +71,8 @@ _FLOORS = {
 _FOR_FACETS = {
     "other_share": {0.35: -0.5, 0.55: -0.7, 0.75: -0.5},  # a value that most documents have is a poor filter
     "digits": {0.5: 0.8},  # "Windows 10" and "Windows 11" are what tell tickets apart
+    "general": {0.75: -0.6},
+    "collection_size": {-1: 0.6, 9.5: -0.6},  # with no others to vouch for them, good tags would miss the cut
 }
 
 Tree = tuple[list[tuple[int, float]], Sequence[float]]

@@ -26,7 +26,7 @@ class Blend(Scorer):
     term_words = TermWords.NOUN_PHRASES
     needs_phrase_df = False
     uses_profile = True
-    default_min_weight = 0.2
+    default_min_weight = 0.25
 
     def score(self, found: Terms, counts: Counts, profile: Profile) -> Scored:
         return weigh(describe_candidates(found, counts, profile), trained_model(found.batch.language.ranker))
