@@ -259,7 +259,9 @@ def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array, c
                 _bind(tokens, at, at + 2, NOUN)
             if token.opens:
                 continue
-            token.apart |= token.word == tokens[at - 1].word  # as where a brand is put before a title that has it
+            token.apart |= (
+                token.word == tokens[at - 1].word
+            )  # as where a brand is put before a title that has it
             if word.makeup == NUMBER:
                 if _attach_number(tokens, words, letters, at) and words[tokens[at - 1].word].plural:
                     named_in[tokens[at - 1].word], has_names = document, True

@@ -38,7 +38,10 @@ def _is_short_for_another(place: int, chances: Array, signals: Array, relations:
     longer = relations[place].inside
     while longer:
         other = lowest_bit(longer)
-        is_usual = signals[other].frequency > 1 and signals[other].frequency >= _OFTEN_WHOLE * signals[place].frequency
+        is_usual = (
+            signals[other].frequency > 1
+            and signals[other].frequency >= _OFTEN_WHOLE * signals[place].frequency
+        )
         if is_usual and chances[other] >= _NEARLY_AS_GOOD * chances[place]:
             return True
         longer &= longer - ONE
@@ -57,7 +60,11 @@ def _adds_to(candidate: Any, better: Any, is_inside: bool, holds: bool) -> bool:
         return _both_tell(better, candidate) and (better.words == 1 or candidate.frequency > 1)
     # Two cuts of one stretch of text, as "snap ring" and "ring assortment", can't both be right.
     start, better_start = candidate.first_position, better.first_position
-    if candidate.frequency == 1 and start < better_start + better.words and better_start < start + candidate.words:
+    if (
+        candidate.frequency == 1
+        and start < better_start + better.words
+        and better_start < start + candidate.words
+    ):
         return _is_known(candidate)
     return bool(candidate.ends_share > 0 or _is_known(candidate))
 
@@ -86,7 +93,10 @@ def _discount(chances: Array, signals: Array, relations: Array, order: Array, we
         tells = tells and not _is_short_for_another(place, chances, signals, relations)
         while rivals and tells:
             other = lowest_bit(rivals)
-            is_inside, holds = relations[place].inside & bit(other) > 0, relations[other].inside & bit(place) > 0
+            is_inside, holds = (
+                relations[place].inside & bit(other) > 0,
+                relations[other].inside & bit(place) > 0,
+            )
             tells = _adds_to(row, signals[other], is_inside, holds)
             rivals &= rivals - ONE
         weights[place] = chances[place] * (1 if tells else _DISCOUNT * (row.other_documents > 0))
