@@ -3,13 +3,16 @@
 import functools
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 import click
 
 from swkeys.cluster.connection.settings import ConnectionSettings, variable_of
 from swkeys.errors import SwkeysError
+
+if TYPE_CHECKING:
+    from swkeys.cluster.connection import Cluster
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "url": ("The cluster, such as https://host:9200. Commas separate nodes.", {"metavar": "URL"}),
@@ -31,17 +34,31 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `--url` and the sign-in options, and passes a `Cluster` as `cluster`. Sends no request."""
 
     @functools.wraps(command)
-    def with_cluster(**arguments: Any) -> None:
-        settings = ConnectionSettings.from_environment(**{name: arguments.pop(name) for name in _OPTIONS})
-        from swkeys.cluster.connection import Cluster
+    def with_cluster(connect: Callable[[], "Cluster"], **arguments: Any) -> None:
+        command(cluster=connect(), **arguments)
 
-        command(cluster=Cluster(settings), **arguments)
+    return optional_cluster_options(with_cluster)
+
+
+def optional_cluster_options(command: Callable[..., None]) -> Callable[..., None]:
+    """For a command that also works on files: passes `connect`, a function that returns the `Cluster`."""
+
+    @functools.wraps(command)
+    def with_connect(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in _OPTIONS}
+
+        def connect() -> "Cluster":
+            from swkeys.cluster.connection import Cluster
+
+            return Cluster(ConnectionSettings.from_environment(**given))
+
+        command(connect=connect, **arguments)
 
     options = [
         click.option(f"--{name.replace('_', '-')}", help=f"{text}  [{variable_of(name)}]", **details)
         for name, (text, details) in _OPTIONS.items()
     ]
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), with_cluster)
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), with_connect)
 
 
 def broker_option(*, required: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:

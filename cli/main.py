@@ -19,6 +19,7 @@ COMMANDS = (
     "reindex",
     "tag",
     "serve-tags",
+    "facet",
     "lists",
     "retag",
     "status",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 DATA = _PACKAGE / "data"
-_ONLY_REPORT = ("evaluation.py", "explaining.py", "warmup.py")
+_ONLY_REPORT = ("curation.py", "evaluation.py", "explaining.py", "warmup.py")
 
 
 @functools.cache

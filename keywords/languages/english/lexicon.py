@@ -72,13 +72,23 @@ def smart_stop_words() -> frozenset[str]:
 
 
 def is_english(word: str) -> bool:
+    return _entry_of(word) >= 0
+
+
+def is_common_word(word: str) -> bool:
+    """Whether it is English, and not mostly a name."""
+    found = _entry_of(word)
+    return found >= 0 and not english_lexicon().entries["traits"][found] & NAME_LIKE
+
+
+def _entry_of(word: str) -> int:
     lexicon = english_lexicon()
-    return _holds(lexicon.entries, lexicon.buckets, to_code_points(word.lower()))
+    return _look_up(lexicon.entries, lexicon.buckets, to_code_points(word.lower()))
 
 
 @kernel
-def _holds(entries: Array, buckets: Array, letters: Array) -> bool:
-    return find_entry(entries, buckets, hash_of(letters, 0, len(letters), 0)) >= 0
+def _look_up(entries: Array, buckets: Array, letters: Array) -> int:
+    return find_entry(entries, buckets, hash_of(letters, 0, len(letters), 0))
 
 
 @inner_step

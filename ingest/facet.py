@@ -1,0 +1,29 @@
+"""The facet that a setup has, or would have with other options. Nothing here writes."""
+
+from collections.abc import Sequence
+
+from swkeys.cluster.collection import Collection
+from swkeys.cluster.connection import Cluster
+from swkeys.cluster.reading.queries import search
+from swkeys.cluster.setups import Setup
+from swkeys.ingest.profiles import with_profile
+from swkeys.keywords.types import Document, Keyword, TextError
+
+_SHARD_SIZE = 2000
+
+
+def stored_counts(cluster: Cluster, setup: Setup, most: int) -> tuple[int, dict[str, int]]:
+    """How many documents are tagged, and their commonest tags."""
+    terms = {"field": setup.terms_field, "size": most, "shard_size": max(_SHARD_SIZE, 2 * most)}
+    body = {"size": 0, "track_total_hits": True, "query": setup.is_tagged, "aggs": {"tags": {"terms": terms}}}
+    reply = search(cluster, setup.name, body)
+    buckets = reply.get("aggregations", {}).get("tags", {}).get("buckets", [])
+    return reply["hits"]["total"]["value"], {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+
+
+def tags_under(
+    cluster: Cluster, setup: Setup, documents: Sequence[Document]
+) -> list[list[Keyword] | TextError]:
+    """What workers would write if this setup were stored."""
+    collection = Collection(cluster, *with_profile(cluster, setup))
+    return collection.extractor().extract_many(documents, collection.counts())
