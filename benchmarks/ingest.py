@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import ingest_backfill, ingest_live
+from benchmarks import ingest_backfill, ingest_footprint, ingest_live
 from benchmarks.ingest_rig import warm_rig
 
 PARTS = {
@@ -15,6 +15,10 @@ PARTS = {
     "live-beside": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=15, backfilled=70_000),
     "growth": ingest_backfill.growth,
     "others": ingest_backfill.other_ways,
+    "disk": ingest_footprint.disk,
+    "rewrites": ingest_footprint.rewrites,
+    "latency": ingest_footprint.latency,
+    "daily": ingest_footprint.daily_indices,
     "idle": lambda rig, data: ingest_live.idle(rig),
 }
 

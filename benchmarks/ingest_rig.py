@@ -92,6 +92,7 @@ class Rig:
     @contextmanager
     def worker(self, processes: int = PROCESSES) -> Iterator[Process]:
         """Started and idle, with an empty df cache."""
+        State(self.cluster).create()
         with self.process("swkeys", "worker", "--concurrency", str(processes)) as worker:
             wait_for(lambda: poller_lease(State(self.cluster)))
             self.settle(worker.pid)

@@ -9,8 +9,8 @@ from swkeys.keywords.options import Options
 from swkeys.keywords.types import Keyword
 
 _SAME_WEIGHT = 0.02
-_WEIGHT_DRIFT = 0.15
-_NARROW_MISS = 0.1
+_WEIGHT_DRIFT = 0.3
+_NARROW_MISS = 0.2
 
 
 def are_alike(one: Sequence[Keyword], other: Sequence[Keyword], within: float = _SAME_WEIGHT) -> bool:

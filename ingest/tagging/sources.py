@@ -17,7 +17,7 @@ Tags = dict[str, Any]
 Outcome = Tags | TextError | None
 """New tags, or why there are none. None if the document's own should stay."""
 
-_RUNNERS_UP, _MOST_TAGS = 10, 1000
+_RUNNERS_UP, _MOST_TAGS = 30, 1000
 
 
 class Pending(NamedTuple):
