@@ -41,11 +41,15 @@ def main(writes, faults, rate, lateness, seed):
             own.second.start()
             trial.wait_for_replicas()
         harmed = trial.finish(seconds=300)
-        rejected = [outcome for writer in trial.writers for outcome in writer.rejected]
+        harmed = harmed or trial.owner.audit_a_restored_snapshot()
+        rejected = [
+            outcome for writer in trial.writers for outcome in writer.rejected
+        ] + trial.owner.complaints
         documents = sum(bool(sent.source) for writer in trial.writers for sent in writer.ledger.values())
     seconds = time.monotonic() - started
     print(f"{trial.writes:,} writes, {documents:,} documents, {len(recoveries)} faults, {seconds:.0f} s")
     print(", ".join(f"{len(harmed.get(harm, ()))} {harm}" for harm in HARMS), f"and {len(rejected)} rejected")
+    print("The owner's requests that succeeded:", dict(trial.owner.done))
     print(f"Slowest recovery: {max(recoveries):.1f} s from the start of its fault")
     for outcome in rejected[:20]:
         print(f"rejected: {outcome}")

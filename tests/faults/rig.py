@@ -1,16 +1,19 @@
 """Two nodes, Redis and a proxy of our own to break, and a trial of workers and writers on them."""
 
 import random
+import tempfile
 import threading
 import time
 import uuid
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from swkeys.cli.local.process import LOOPBACK, free_port
 from swkeys.cli.local.servers import Redis, SearchNode, opensearch
 from swkeys.cluster.connection import Cluster, ClusterError, ConnectionSettings, path_of
 from tests.faults.audit import audit
+from tests.faults.owner import Owner
 from tests.faults.writer import MAPPING, Writer
 from tests.support.commands import run_swkeys, swkeys_process
 from tests.support.proxy import Proxy, pass_on
@@ -25,6 +28,8 @@ class Servers:
     """Manages the cluster, so that it carries on without the second."""
     second: SearchNode
     redis: Redis
+    repository: Path
+    """For snapshots."""
 
 
 @contextmanager
@@ -39,11 +44,14 @@ def servers(**node_options):
     }
     own = [{"node.name": "first", "transport.port": port}, {"node.name": "second", "node.roles": ["data"]}]
     with ExitStack() as stack:
+        repository = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        repository.chmod(0o777)  # the nodes may run as another user
+        shared["path.repo"] = [str(repository)]
         nodes = [opensearch(settings=shared | settings, **node_options) for settings in own]
         for node in nodes:
             stack.enter_context(closing(node)).launch()
         redis = stack.enter_context(Redis())
-        yield Servers(*(node.start() for node in nodes), redis)
+        yield Servers(*(node.start() for node in nodes), redis, repository)
 
 
 def is_probe(request):
@@ -63,6 +71,7 @@ class Trial:
             Writer(self.cluster, f"{self.name}-internal", rate=rate * 3 // 4, seed=seed),
             Writer(self.cluster, f"{self.name}-external", rate=rate // 4, seed=seed + 1, external=True),
         ]
+        self.owner = Owner(self.writers[0], servers.repository)
         through_proxy = {"SWKEYS_URL": self.proxy.url, "SWKEYS_TIMEOUT": WORKER_TIMEOUT}
         self.workers = [
             swkeys_process(
@@ -93,6 +102,7 @@ class Trial:
             for writer in self.writers:
                 self._writing.enter_context(writer)
             self.wait_for_tagging(seconds=240)
+            self._writing.enter_context(self.owner)
             self._stack = stack.pop_all()
         return self
 
@@ -175,6 +185,7 @@ class Trial:
         self._writing.close()
         for request in self.late_requests:
             request.join()
+        self.owner.tidy_up()
         self.wait_for_tagging()
         deadline = time.monotonic() + seconds
         while True:

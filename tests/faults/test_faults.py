@@ -32,6 +32,8 @@ def test_nothing_is_lost_stale_or_altered_through_every_fault():
             print(fault.__name__, "over after {:.1f} s, tagging after {:.1f} s".format(*trial.suffer(fault)))
         assert trial.finish() == {}
         assert [writer.rejected for writer in trial.writers] == [[], []]
+        assert (trial.owner.complaints, len(+trial.owner.done)) == ([], 4)
+        assert trial.owner.audit_a_restored_snapshot() == {}
         trial.swkeys("status")
         assert all(trial.servers.redis.url.split(":")[2][:32] not in worker.log for worker in trial.workers)
 

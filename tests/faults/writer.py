@@ -49,10 +49,10 @@ class Writer:
         if self._error:
             raise self._error
 
-    def add(self, count):
+    def add(self, count, prefix="kept"):
         """Adds documents that are never touched again, and returns their ids."""
         with self._lock:
-            ids = [f"kept-{len(self.ledger) + number}" for number in range(count)]
+            ids = [f"{prefix}-{len(self.ledger) + number}" for number in range(count)]
             items = [self._replace(name) for name in ids]
         self._send(items)
         return ids

@@ -2,16 +2,14 @@
 
 import json
 import re
-import shutil
 import subprocess
-import tempfile
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from swkeys.cli.local.packages import cache_folder, installed
+from swkeys.cli.local.packages import installed
 from swkeys.cli.local.servers import SHORT_RUN, SearchNode
 from swkeys.cluster.connection import Cluster, ConnectionSettings
-from tests.support.maven import fetch
+from tests.support.maven import cached, fetch, unpack
 
 PASSWORD = "only-for-a-test"
 
@@ -30,23 +28,13 @@ def has_rank_features(version):
     return version.startswith("7.")
 
 
-def _home(version):
-    home = cache_folder() / f"elasticsearch-{version}"
-    if home.exists():
-        return home
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
-        fetch(f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip", folder)
-        shutil.unpack_archive(next(Path(folder).glob("*.zip")), folder)
-        unpacked = Path(folder, home.name)
-        (unpacked / "logs").mkdir(exist_ok=True)
-        if has_rank_features(version):
-            (module := unpacked / "modules" / "mapper-extras").mkdir()
-            fetch(f"org.elasticsearch.plugin:mapper-extras-client:{version}", module)
-            (module / "plugin-descriptor.properties").write_text(_MAPPER_EXTRAS.format(version))
-        for path in (unpacked, *unpacked.rglob("*")):
-            path.chmod(0o755)
-        unpacked.rename(home)
-    return home
+def _build(version, home):
+    unpack(f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip", home.parent)
+    (home / "logs").mkdir(exist_ok=True)
+    if has_rank_features(version):
+        (module := home / "modules" / "mapper-extras").mkdir()
+        fetch(f"org.elasticsearch.plugin:mapper-extras-client:{version}", module)
+        (module / "plugin-descriptor.properties").write_text(_MAPPER_EXTRAS.format(version))
 
 
 def elasticsearch(version, *, roles=None):
@@ -55,7 +43,7 @@ def elasticsearch(version, *, roles=None):
     With `roles` its security is on, and each role has a user of its name. `cluster` signs in as `admin`.
     """
     java_home = installed("openjdk=21") / "lib" / "jvm"
-    home = _home(version)
+    home = cached(f"elasticsearch-{version}", partial(_build, version))
     # Field-level security needs more than the basic licence.
     settings = {"xpack.security.enabled": bool(roles), "xpack.license.self_generated.type": "trial"}
     settings["indexing_pressure.memory.limit"] = "50%"  # for the test of a document that is too large
@@ -77,13 +65,9 @@ def elasticsearch(version, *, roles=None):
     return node
 
 
-_RANK_FEATURES = b'"type":"rank_features"'
-_UNINDEXED = b'"type":"object","dynamic":"strict","enabled":false'
 _BOOST = re.compile(rb'\{"rank_feature":\{"field":"(?:[^"\\]|\\.)*","linear":\{\},"boost":[^{}]*\}\}')
 
 
 def without_rank_features(request, forward):
-    """A proxy rule that stores the weights unindexed and drops their clauses, so that all else can run."""
-    body = _BOOST.sub(b'{"match_none":{}}', request.body.replace(_RANK_FEATURES, _UNINDEXED))
-    reply = forward(replace(request, body=body))
-    return replace(reply, body=reply.body.replace(_UNINDEXED, _RANK_FEATURES))
+    """A proxy rule that drops the clause for documents of format 1, which these builds can't parse."""
+    return forward(replace(request, body=_BOOST.sub(b'{"match_none":{}}', request.body)))

@@ -3,8 +3,6 @@
 import json
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import trustme
 from cryptography.hazmat.primitives import serialization
@@ -13,9 +11,10 @@ from swkeys.cli.local.packages import cache_folder
 from swkeys.cli.local.servers import opensearch
 from swkeys.cluster.connection import Cluster, ConnectionSettings
 from tests.support.elasticsearch import PASSWORD
-from tests.support.maven import fetch
+from tests.support.maven import cached, unpack
 
 VERSION = "2.19.1"
+_FOLDER = f"opensearch-{VERSION}-security"
 _PLUGIN = "plugins/opensearch-security"
 _SETTINGS = {
     "plugins.security.allow_default_init_securityindex": True,
@@ -26,17 +25,11 @@ _SETTINGS = {
 
 
 def _with_plugin(plain):
-    home = cache_folder() / f"opensearch-{VERSION}-security"
-    if home.exists():
-        return home
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
-        fetch(f"org.opensearch.plugin:opensearch-security:{VERSION}.0:zip", folder)
-        copy = shutil.copytree(plain, Path(folder, home.name))
-        shutil.unpack_archive(next(Path(folder).glob("*.zip")), copy / _PLUGIN)
-        for path in (copy, *copy.rglob("*")):
-            path.chmod(0o755)
-        copy.rename(home)
-    return home
+    def build(home):
+        shutil.copytree(plain, home)
+        unpack(f"org.opensearch.plugin:opensearch-security:{VERSION}.0:zip", home / _PLUGIN)
+
+    return cached(_FOLDER, build)
 
 
 def _write_certificates(folder):
@@ -53,7 +46,7 @@ def _write_certificates(folder):
 def secured_opensearch(roles):
     """A node that is not started yet. Each role has a user of its name; `cluster` signs in as `admin`."""
     node = opensearch(VERSION.rpartition(".")[0], settings=_SETTINGS, extend=_with_plugin)
-    plugin = _with_plugin(None) / _PLUGIN
+    plugin = cache_folder() / _FOLDER / _PLUGIN
     _write_certificates(node.config)
     config = shutil.copytree(plugin / "config", node.config / "opensearch-security")
     command = ["bash", plugin / "tools/hash.sh", "-p", PASSWORD, "--rounds", "4"]
