@@ -38,7 +38,7 @@ from swkeys.ingest.following.followed import (
 from swkeys.ingest.following.presence import living_workers
 from swkeys.ingest.profiles import renew_profile
 
-_SECONDS_BETWEEN_LOOKS = 0.2
+_SECONDS_BETWEEN_LOOKS, _SECONDS_PER_INDEX = 0.2, 0.003
 _LONGEST_STALL, _LONGEST_WAIT_FOR_A_WORKER = 600, 30
 _RESUME = "Run the same command again to resume."
 
@@ -226,10 +226,11 @@ class Backfill:
     @contextmanager
     def _working_inline(self, parts: list[_Part]) -> Iterator[Callable[[], object]]:
         """Gives a function that waits a moment, and raises what any thread raised."""
+        longest = _SECONDS_BETWEEN_LOOKS + len(parts) * _SECONDS_PER_INDEX
         if not self.processes:
             # Sooner at first, so that a small index is not kept waiting.
             began = time.monotonic()
-            yield lambda: time.sleep(min((time.monotonic() - began) / 20 + 0.01, _SECONDS_BETWEEN_LOOKS))
+            yield lambda: time.sleep(min((time.monotonic() - began) / 20 + 0.01, longest))
             return
         worker, ended = Worker(self.cluster), threading.Event()
 
@@ -247,9 +248,7 @@ class Backfill:
         with ThreadPoolExecutor(self.processes) as pool:
             threads = [pool.submit(keep_working, number, self.processes) for number in range(self.processes)]
             try:
-                yield lambda: [
-                    t.result() for t in wait(threads, _SECONDS_BETWEEN_LOOKS, FIRST_EXCEPTION).done
-                ]
+                yield lambda: [t.result() for t in wait(threads, longest, FIRST_EXCEPTION).done]
             finally:
                 ended.set()
 

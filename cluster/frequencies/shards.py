@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable
+from swkeys.cluster.frequencies.sample_counts import SampleCounts
 from swkeys.cluster.frequencies.term_counts import TermCounts
 from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.reading.queries import count
 from swkeys.cluster.reading.sample import sample_documents
 from swkeys.cluster.setups import Setup
 from swkeys.keywords.types import Document
@@ -18,6 +20,8 @@ from swkeys.keywords.types import Document
 _LEAST_SHARDS, _MOST_SHARDS, _ENOUGH_DOCUMENTS = 5, 16, 20_000
 _WORDS_PER_REQUEST = 20_000
 _MOST_INDICES = 64
+# Where the shards that we would ask hold fewer, a sample is both quicker and truer.
+_TOO_FEW_DOCUMENTS = 1000
 _DOCUMENTS_FOR_PHRASES = 10_000
 _CACHE_SECONDS = 3600
 _CACHE_GROWTH = 1.5
@@ -38,6 +42,7 @@ class ClusterFrequencies:
         self._lock = threading.RLock()
         self._known: dict[str, TermCounts] = {}
         self._chosen: list[TermCounts] = []
+        self._from_sample: SampleCounts | None = None
         self._documents = self._documents_when_cached = 0
         self._next_survey = self._cache_expiry = 0.0
         self.edition = ""
@@ -46,7 +51,7 @@ class ClusterFrequencies:
         """The last result of `of_phrases`, while it holds."""
 
     def documents(self) -> int:
-        """Of the shards read. 0 where no text field is indexed as text."""
+        """How many were counted. 0 where no text field is indexed as text."""
         with self._lock:
             if time.monotonic() >= self._next_survey:
                 self._survey()
@@ -56,6 +61,8 @@ class ClusterFrequencies:
         with self._asking():
             if not self.documents():
                 return [0.0] * len(words)
+            if self._from_sample:
+                return self._from_sample.of_words(words)
             found: list[float] = []
             for start in range(0, len(words), _WORDS_PER_REQUEST):
                 by_index = [
@@ -64,12 +71,12 @@ class ClusterFrequencies:
                 found += map(sum, zip(*by_index, strict=True))
             return found
 
-    def of_phrases(self, count: Callable[[list[Document]], bytes]) -> bytes:
-        """What `count` makes of a sample of the documents. It is kept for this edition."""
+    def of_phrases(self, counter: Callable[[list[Document]], bytes]) -> bytes:
+        """What `counter` makes of a sample of the documents. It is kept for this edition."""
         with self._asking():
             self.documents()
             if self.phrases is None:
-                self.phrases = count(sample_documents(self.cluster, self.setup, _DOCUMENTS_FOR_PHRASES))
+                self.phrases = counter(sample_documents(self.cluster, self.setup, _DOCUMENTS_FOR_PHRASES))
             return self.phrases
 
     @contextmanager
@@ -85,12 +92,20 @@ class ClusterFrequencies:
 
     def _survey(self) -> None:
         self._chosen = self._choose_shards()
-        self._documents = now = sum(counts.documents for counts in self._chosen)
+        now = sum(counts.documents for counts in self._chosen)
+        is_thin = now < _TOO_FEW_DOCUMENTS and len(self._chosen) >= _MOST_SHARDS // 2
+        if is_thin:
+            now = count(self.cluster, self.setup.name, ignore_unavailable=True)
         then = self._documents_when_cached
         if time.monotonic() > self._cache_expiry or not then / _CACHE_GROWTH <= now <= then * _CACHE_GROWTH:
             self.edition, self.phrases = secrets.token_hex(8), None
-            self._known = {}
+            self._known, self._from_sample = {}, None
             self._documents_when_cached, self._cache_expiry = now, time.monotonic() + _CACHE_SECONDS
+        if not is_thin:
+            self._from_sample = None
+        elif not self._from_sample:
+            self._from_sample = SampleCounts(sample_documents(self.cluster, self.setup))
+        self._documents = self._from_sample.documents if self._from_sample else now
         pause = (
             now * _SECONDS_BETWEEN_SURVEYS_PER_DOCUMENT + max(0, len(self._chosen) - 1) * _SECONDS_PER_INDEX
         )

@@ -1,12 +1,11 @@
 """How far each shard has got, and making that much visible to searches."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from swkeys.cluster.connection import Cluster, Unavailable
-from swkeys.cluster.reading.indices import Index
+from swkeys.cluster.reading.indices import Index, joined_names
 
-_LONGEST_PATH = 1000
 _STATISTICS = (
     "routing.primary",
     "routing.state",
@@ -32,7 +31,7 @@ def positions(cluster: Cluster, indices: Iterable[Index]) -> dict[str, Position]
     by_name = {index.name: index for index in indices}
     parts = ["indices.*.uuid", *(f"indices.*.shards.*.{part}" for part in _STATISTICS)]
     found = {}
-    for names in _joined(by_name):
+    for names in joined_names(by_name):
         reply = cluster.client.indices.stats(
             index=names,
             metric="refresh",
@@ -44,17 +43,6 @@ def positions(cluster: Cluster, indices: Iterable[Index]) -> dict[str, Position]
             if (index := by_name.get(name)) and statistics["uuid"] == index.setting("uuid"):
                 found[index.identity] = _position(statistics["shards"])
     return found
-
-
-def _joined(names: Iterable[str]) -> Iterator[str]:
-    joined = ""
-    for name in names:
-        if joined and len(joined) + len(name.encode()) > _LONGEST_PATH:
-            yield joined
-            joined = ""
-        joined += f",{name}" if joined else name
-    if joined:
-        yield joined
 
 
 def _position(shards: Mapping[str, Any]) -> Position:
@@ -119,7 +107,7 @@ def all_visible_checkpoints(cluster: Cluster, indices: Sequence[Index]) -> dict[
         for index in indices
         if (position := found.get(index.identity)) and len(position.checkpoints) == index.shards
     }
-    for names in _joined(whole):
+    for names in joined_names(whole):
         _refresh(cluster, names, sum(_copies_refreshed(*whole[name]) for name in names.split(",")))
     return {
         index.identity: [position.checkpoints[shard] for shard in range(index.shards)]

@@ -1,6 +1,6 @@
 """Concrete indices: which ones a name stands for, and their settings and fields."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from swkeys.errors import SwkeysError
 
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TEXT_TYPES = ("text", "match_only_text", "search_as_you_type")
+_LONGEST_PATH = 1000
 _IN_BRIEF = (
     "uuid",
     "history.uuid",
@@ -76,6 +77,18 @@ def checked_name(name: str) -> str:
     if not name or not name.isprintable():
         raise SwkeysError(f"{name!r} can't name an index. Give an index, alias, pattern or data stream.")
     return name
+
+
+def joined_names(names: Iterable[str]) -> Iterator[str]:
+    """With commas between them, in lists short enough for a request's path."""
+    joined = ""
+    for name in names:
+        if joined and len(joined) + len(name.encode()) > _LONGEST_PATH:
+            yield joined
+            joined = ""
+        joined += f",{name}" if joined else name
+    if joined:
+        yield joined
 
 
 def resolve(cluster: Cluster, name: str, *, brief: bool = True) -> dict[str, Index]:

@@ -1,11 +1,13 @@
 """Our object in an index's mapping: recognising it, and adding what it lacks."""
 
+import json
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from swkeys import mappings
 from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable
-from swkeys.cluster.reading.indices import Schema
+from swkeys.cluster.reading.indices import Schema, joined_names
 from swkeys.cluster.reading.queries import all_of, count_by_index
 from swkeys.cluster.setups import FACET_ALIAS, Setup
 from swkeys.cluster.tags import OUR_KEYS, STEPS
@@ -56,21 +58,27 @@ def require_free_target(name: str, schema: Schema, target: str) -> None:
 
 
 def complete_mapping(cluster: Cluster, name: str, schema: Schema, setup: Setup) -> None:
-    """Adds the fields that are missing. Sends nothing if there are none."""
-    parts, wanted = _parts(schema, setup.target), dict(_OURS["properties"])
-    if setup.has_guessed_mapping:
-        wanted[FACET_ALIAS] = {"type": "alias", "path": f"{setup.target}.{_keyword_form(parts)}"}
-    if not (missing := {key: field for key, field in wanted.items() if key not in parts}):
-        return
-    try:
-        body = {"properties": {setup.target: _OURS | {"properties": missing}}}
-        cluster.client.indices.put_mapping(index=name, body=body)
-    except (Unavailable, NotFound):
-        raise
-    except ClusterError as error:
-        raise Refusal(
-            f"Our mapping can't be added to {name}. {error} Then run: swkeys setup '{setup.name}'"
-        ) from None
+    complete_mappings(cluster, {name: schema}, setup)
+
+
+def complete_mappings(cluster: Cluster, schemas: Mapping[str, Schema], setup: Setup) -> None:
+    """Adds the fields that these indices lack, in one change for all that lack the same."""
+    lacking = defaultdict(list)
+    for name, schema in schemas.items():
+        parts, wanted = _parts(schema, setup.target), dict(_OURS["properties"])
+        if setup.has_guessed_mapping:
+            wanted[FACET_ALIAS] = {"type": "alias", "path": f"{setup.target}.{_keyword_form(parts)}"}
+        if missing := {key: field for key, field in wanted.items() if key not in parts}:
+            lacking[json.dumps({"properties": {setup.target: _OURS | {"properties": missing}}})].append(name)
+    for body, names in ((body, names) for body, group in lacking.items() for names in joined_names(group)):
+        try:
+            cluster.client.indices.put_mapping(index=names, body=body)
+        except (Unavailable, NotFound):
+            raise
+        except ClusterError as error:
+            raise Refusal(
+                f"Our mapping can't be added to {names}. {error} Then run: swkeys setup '{setup.name}'"
+            ) from None
 
 
 def with_our_mapping(whole: Mapping[str, Any], target: str) -> dict[str, Any]:

@@ -160,3 +160,11 @@ def test_a_data_stream_whose_timestamp_has_a_format_of_its_own(cluster, index, f
     put(cluster, index, {"1": {"@timestamp": stamp, "text": SOLAR}}, verb="create")
     assert of(cluster, index).of_words(["solar", "unheard"]) == [1, 0]
     assert tag(cluster, index).tagged == 1
+
+
+def test_a_few_documents_in_each_of_many_indices_are_all_counted(cluster, index, monkeypatch):
+    monkeypatch.setattr(shards, "_MOST_SHARDS", 4)
+    for day in range(6):
+        put(cluster, f"{index}-{day}", many(3, start=3 * day))
+    found = of(cluster, f"{index}-*")
+    assert (found.documents(), found.of_words(WORDS)) == (18, direct(many(18), WORDS))
