@@ -16,7 +16,7 @@ from swkeys.cluster.reading.sample import sample_sources
 from swkeys.cluster.setups import Setup, list_setups
 from swkeys.cluster.state import MOST_LISTED, State
 from swkeys.cluster.tags import leads_to, texts_at
-from swkeys.cluster.writing.mapping import complete_mapping, is_guessed
+from swkeys.cluster.writing.mapping import complete_mappings, is_guessed
 from swkeys.cluster.writing.safety import Refusal
 from swkeys.cluster.writing.source import Source
 from swkeys.errors import SwkeysError
@@ -150,18 +150,16 @@ def _share_rewritten(cluster: Cluster, setup: Setup, unsaved: Sequence[bytes]) -
 
 def carry_out(cluster: Cluster, planned: Plan) -> SetupReport:
     """Safe to repeat. Changes are followed from now on; what is already there waits for a backfill."""
-    state, setup, indices = State(cluster), planned.setup, []
+    state, setup = State(cluster), planned.setup
     state.create()
-    for followed in planned.records:
-        index, schema = describe(cluster, followed.name)
-        complete_mapping(cluster, index.name, schema, setup)
-        indices.append(index)
+    described = [describe(cluster, followed.name) for followed in planned.records]
+    complete_mappings(cluster, {index.name: schema for index, schema in described}, setup)
     for content in planned.unsaved:
         blobs.store(state, content)
     # The records come first, or a worker would take these indices for newcomers and backfill them unasked.
     records = _store(state, planned.records, is_repeat=state.get(Setup, setup.name) is not None)
     state.put({setup.name: setup})
-    bring_up_to_date(state, setup, indices)
+    bring_up_to_date(state, setup, [index for index, _ in described])
     untagged = count(cluster, setup.name, {"bool": {"must_not": setup.is_tagged}}) if records else 0
     retagging = any(followed.swept_digest != setup.digest() for followed in records)
     names = [followed.name for followed in records]

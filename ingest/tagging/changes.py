@@ -34,11 +34,20 @@ def are_among(stored: Sequence[Keyword], longer: Sequence[Keyword]) -> bool:
     return dict(stored).keys() <= dict(longer).keys()
 
 
-def are_close_calls(stored: Sequence[Keyword], new: Sequence[Keyword], longer: Sequence[Keyword]) -> bool:
-    """Whether the stored tags, which are among `longer`, differ from the new only near the last place."""
-    now, held = dict(longer), dict(stored)
-    if not stored or not new or any(abs(now[text] - weight) > _WEIGHT_DRIFT for text, weight in stored):
+def are_close_calls(
+    stored: Sequence[Keyword], new: Sequence[Keyword], longer: Sequence[Keyword], title: str = ""
+) -> bool:
+    """Whether the stored tags, which are among `longer`, differ from the new only around the cut.
+
+    A new tag that the title spells out is never a close call: people expect that facet value to find it.
+    """
+    now, held, chosen = dict(longer), dict(stored), dict(new)
+    if any(abs(now[text] - weight) > _WEIGHT_DRIFT for text, weight in stored):
         return False
-    last = new[-1].weight
-    best_left_out = max((weight for text, weight in new if text not in held), default=0)
-    return best_left_out <= last + _NARROW_MISS and min(now[text] for text in held) >= last - _NARROW_MISS
+    runner_up = max((weight for text, weight in longer if text not in chosen), default=0)
+    cut = (min(chosen.values(), default=runner_up) + runner_up) / 2
+    entering = [(text, weight) for text, weight in new if text not in held]
+    leaving = [(text, weight) for text, weight in stored if text not in chosen]
+    return all(
+        weight <= cut + _NARROW_MISS and text.lower() not in title.lower() for text, weight in entering
+    ) and all(now[text] >= max(weight, runner_up) - _NARROW_MISS for text, weight in leaving)

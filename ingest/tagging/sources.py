@@ -103,7 +103,8 @@ def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[
     longer = extract(sorted(doubtful - kept), top=min(options.top + _RUNNERS_UP, _MOST_TAGS), min_weight=0)
     for place, runners_up in longer.items():
         if are_among(stored[place], runners_up) and (
-            not batch[place].has_other_model or are_close_calls(stored[place], new[place], runners_up)
+            not batch[place].has_other_model
+            or are_close_calls(stored[place], new[place], runners_up, batch[place].document.title)
         ):
             kept.add(place)
     return [None if place in kept else _outcome(new[place], pending) for place, pending in enumerate(batch)]

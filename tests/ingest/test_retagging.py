@@ -136,6 +136,10 @@ def test_close_calls_are_no_real_change():
     new = keywords(a=0.8, b=0.3, d=0.22)
     assert are_close_calls(stored, new, new + keywords(c=0.19))
     assert not are_among(stored, new + keywords(e=0.19))
+    assert not are_close_calls(stored, new, new + keywords(c=0.19), title="All about D")
+    both = keywords(d=0.9, a=0.8)
+    assert not are_close_calls(stored[:1], both, both + keywords(b=0.1))
+    assert are_close_calls(stored[:2], stored[:1], keywords(a=0.8, b=0.22))
     new = keywords(d=0.9, a=0.8, b=0.25)
     assert not are_close_calls(stored, new, new + keywords(c=0.2))
 
