@@ -33,11 +33,12 @@ def command(
     """
     from swkeys.cluster.connection import Unavailable
     from swkeys.cluster.setups import load_setup
-    from swkeys.ingest.extraction.process import borrowed_extraction
+    from swkeys.ingest.extraction.process import borrowed_extraction, start_in_advance
     from swkeys.ingest.tag_first.endpoint import create_app
     from swkeys.ingest.tag_first.engine import Engine
 
     def make_app(hosts: Sequence[str]) -> Any:
+        start_in_advance(concurrency)
         engines = {index: Engine(cluster, index, concurrency) for index in indices}
         try:
             for index in indices:

@@ -44,7 +44,7 @@ class Engine:
         self._may_learn = True
         self._looking, self._learning = threading.Lock(), threading.Lock()
         self._extracting = threading.Semaphore(processes)
-        start_in_advance(processes)
+        start_in_advance(min(processes, 1))  # a small input needs no more
 
     def awaits_profile(self) -> bool:
         """Whether the next batch would teach the setup its first profile, and so had better be large."""

@@ -121,10 +121,11 @@ def test_tagging_goes_on_when_sentinel_moves_the_master(
             f"sentinel auth-pass main {password}\nsentinel down-after-milliseconds main 1500"
         )
         sentinel = stack.enter_context(redis_with_tls(authority, watching, "--sentinel"))
-        url = (
-            f"sentinel://:{password}@{LOOPBACK}:{sentinel.port}/0"
-            f"?master_name=main&ssl=true&sentinel_password={own_password}"
-        )
+        dead = stack.enter_context(socket.socket())
+        dead.bind((LOOPBACK, 0))
+        ports = (dead.getsockname()[1], sentinel.port)
+        url = ";".join(f"sentinel://:{password}@{LOOPBACK}:{port}/0" for port in ports)
+        url += f"?master_name=main&ssl=true&sentinel_password={own_password}"
         create(cluster, index)
         setup(cluster, index)
         worker = start_worker("-c", 1, broker=url, env={"SWKEYS_BROKER_CA_FILE": ca_file})
