@@ -178,8 +178,9 @@ def test_an_interrupted_run_resumes_and_takes_in_what_changed(cluster, index):
     create(cluster, new, 3, {"properties": {"number": {"type": "long"}}}, refresh_interval="9s")
     cluster.client.indices.put_mapping(index=old, body={"properties": {"number": {"type": "keyword"}}})
     put(cluster, old, expected | {"bad": {"number": "many"}})
+    stored = setup(cluster, index).setup
     with pytest.raises(SwkeysError, match="'bad' can't be copied"):
-        reindex(cluster, old, new, index)
+        reindex(cluster, old, new, index, stored)
     before = hits(cluster, new)
     edited, deleted, meddled, *same = before
     for id_ in ("bad", deleted):
@@ -188,7 +189,7 @@ def test_an_interrupted_run_resumes_and_takes_in_what_changed(cluster, index):
     put(cluster, old, {id_: expected[id_] for id_ in (edited, "added")})
     put(cluster, new, {meddled: before[meddled]["_source"] | {"number": -1}})
     del expected[deleted]
-    assert reindex(cluster, old, new, index).resumed == len(same) > 0
+    assert reindex(cluster, old, new, index, stored).resumed == len(same) > 0
     after = hits(cluster, new)
     assert all(after[id_]["_seq_no"] == before[id_]["_seq_no"] for id_ in same)
     assert tags(cluster, new, edited)["terms"][0] == "coral reef"
