@@ -7,11 +7,12 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = ("extraction", "commands", "quality", "ingest", "tag_first", "relevance", "search_page")
+_ONLY_BY_NAME = ("learning", "learning_scale")
 
 
 def main(arguments: list[str]) -> None:
-    if not arguments or not Path(arguments[0]).is_dir() or not {*arguments[1:]} <= {*NAMES}:
-        sys.exit(f"Usage: python -m benchmarks DATA_FOLDER [{' | '.join(NAMES)}]...")
+    if not arguments or not Path(arguments[0]).is_dir() or not {*arguments[1:]} <= {*NAMES, *_ONLY_BY_NAME}:
+        sys.exit(f"Usage: python -m benchmarks DATA_FOLDER [{' | '.join(NAMES + _ONLY_BY_NAME)}]...")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in arguments[1:] or NAMES:
         print(f"\n== {name}", flush=True)

@@ -9,6 +9,7 @@ import click
 from swkeys.cli.extraction_options import extraction_options
 from swkeys.cli.inputs import Inputs
 from swkeys.cli.output import echo, format_option, print_json, print_table
+from swkeys.cli.tag_sources import TagSources, tag_source_options
 from swkeys.errors import SwkeysError
 from swkeys.keywords.options import Options
 from swkeys.keywords.types import Explanation
@@ -24,8 +25,15 @@ from swkeys.keywords.types import Explanation
 )
 @click.option("--id", "wanted", help="Which document, where there are several.  [default: the first]")
 @extraction_options
+@tag_source_options
 @format_option("text", "json", "svg")
-def command(paths: tuple[Path, ...], wanted: str | None, chosen: dict[str, Any], output_format: str) -> None:
+def command(
+    paths: tuple[Path, ...],
+    wanted: str | None,
+    chosen: dict[str, Any],
+    sources: TagSources,
+    output_format: str,
+) -> None:
     """Show one document's graph and its keywords' signals.
 
     Paths are read as by `extract`, and document frequencies come from all of them.
@@ -41,9 +49,7 @@ def command(paths: tuple[Path, ...], wanted: str | None, chosen: dict[str, Any],
     if isinstance(entry.document, SwkeysError):
         raise entry.document
 
-    from swkeys.keywords.extractor import Extractor
-
-    extractor = Extractor(options)
+    extractor = sources.extractor(options)
     explanation = extractor.explain(entry.document, extractor.count(inputs.documents()))
     if output_format == "json":
         print_json({"id": entry.id, **asdict(explanation)})

@@ -4,16 +4,20 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from swkeys.cli.extraction_options import extraction_options
 from swkeys.cli.inputs import Entry, Inputs
 from swkeys.cli.output import echo, format_option, print_csv, print_json, print_jsonl
+from swkeys.cli.tag_sources import TagSources, tag_source_options
 from swkeys.errors import SwkeysError
 from swkeys.keywords.options import Options
 from swkeys.keywords.types import Document, Keyword, UnsupportedLanguageError
+
+if TYPE_CHECKING:
+    from swkeys.keywords.extractor import Extractor
 
 # Up to this much is read once. More is read twice, for df and then for keywords, so memory stays flat.
 _CHARACTERS_AT_ONCE = 16_000_000
@@ -24,8 +28,9 @@ Result = tuple[Any, list[Keyword] | SwkeysError]
 @click.command("extract")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, allow_dash=True))
 @extraction_options
+@tag_source_options
 @format_option("text", "jsonl", "json", "csv")
-def command(paths: tuple[Path, ...], chosen: dict[str, Any], output_format: str) -> None:
+def command(paths: tuple[Path, ...], chosen: dict[str, Any], sources: TagSources, output_format: str) -> None:
     """Print the keywords of files, with no cluster.
 
     PATHS are text files, mails, folders, or JSON or CSV with "text" and an optional "id" and "title". With
@@ -34,7 +39,7 @@ def command(paths: tuple[Path, ...], chosen: dict[str, Any], output_format: str)
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name files or folders, or pipe text in.")
     tally = _Tally()
-    results = map(tally.note, _results(Inputs(paths), Options(**chosen)))
+    results = map(tally.note, _results(Inputs(paths), sources.extractor(Options(**chosen))))
     if output_format == "jsonl":
         print_jsonl(map(_as_json, results))
     elif output_format == "json":
@@ -91,11 +96,8 @@ def _batches(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], bool]]:
     yield batch, False
 
 
-def _results(inputs: Inputs, options: Options) -> Iterator[Result]:
-    from swkeys.keywords.extractor import Extractor
-
-    extractor, corpus = Extractor(options), None
-    batches = _batches(inputs)
+def _results(inputs: Inputs, extractor: "Extractor") -> Iterator[Result]:
+    corpus, batches = None, _batches(inputs)
     first = next(batches)
     if first[1]:
         corpus, batches = extractor.count(inputs.documents()), _batches(inputs)

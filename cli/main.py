@@ -31,6 +31,7 @@ COMMANDS = (
     "extract",
     "explain",
     "evaluate",
+    "train",
 )
 
 

@@ -1,7 +1,7 @@
 """A progress bar on standard error, with rate and time left."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -37,3 +37,20 @@ def progress_bar(title: str) -> Iterator[Show]:
     finally:
         if bar is not None:
             bar.close()
+
+
+@contextmanager
+def share_bar() -> Iterator[Callable[[str, float], None]]:
+    """For work in named steps. It is told the step, and the share of all the work that is done."""
+    from tqdm import tqdm
+
+    interval = 0.2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES_IN_A_LOG
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+    with tqdm(desc="Reading", total=1.0, mininterval=interval, miniters=0, bar_format=layout) as bar:
+
+        def show(step: str, done: float) -> None:
+            bar.set_description_str(step, refresh=step != bar.desc)
+            bar.update(done - bar.n)
+
+        yield show
+        show("Done", 1)

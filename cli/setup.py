@@ -8,6 +8,7 @@ from swkeys.cli.connection_options import cluster_options
 from swkeys.cli.output import echo, format_option, print_json
 from swkeys.cli.samples import print_samples
 from swkeys.cli.setup_options import setup_options
+from swkeys.cli.tag_sources import TagSources, tag_source_options
 
 if TYPE_CHECKING:
     from swkeys.cluster.connection import Cluster
@@ -23,11 +24,23 @@ def announce(planned: "Plan", *, err: bool = False) -> None:
 @click.command("setup", short_help="Check an index and have the workers follow it.")
 @click.argument("index")
 @setup_options
+@tag_source_options
+@click.option(
+    "--previous-model", is_flag=True, help="Go back to the model and vocabulary before the last change."
+)
+@click.option("--tags-field", metavar="PATH", help="Put this field's tags ahead of ours; '' for none.")
 @click.option("--dry-run", is_flag=True, help="Check, show the tags of a few documents, and change nothing.")
 @format_option()
 @cluster_options
 def command(
-    cluster: "Cluster", index: str, dry_run: bool, chosen: dict[str, Any], output_format: str, **given: Any
+    cluster: "Cluster",
+    index: str,
+    dry_run: bool,
+    previous_model: bool,
+    chosen: dict[str, Any],
+    sources: TagSources,
+    output_format: str,
+    **given: Any,
 ) -> None:
     """Check INDEX (an index, alias, pattern or data stream), add our mapping and store its settings.
 
@@ -40,8 +53,11 @@ def command(
     from swkeys.cluster.state import State
     from swkeys.ingest.preview import preview
     from swkeys.ingest.setup import carry_out, plan, revised
+    from swkeys.ingest.tag_sources import with_former_sources, with_sources
 
-    planned = plan(cluster, revised(index, State(cluster).get(Setup, index), chosen, **given))
+    setup = revised(index, State(cluster).get(Setup, index), chosen, **given)
+    setup = with_former_sources(setup) if previous_model else setup
+    planned = plan(cluster, *with_sources(setup, *sources.stored_forms()))
     setup = planned.setup
     announce(planned, err=dry_run or output_format == "json")
     if dry_run:

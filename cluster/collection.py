@@ -2,26 +2,28 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.frequencies import ClusterFrequencies
-from swkeys.cluster.setups import Inputs, Setup, options_from
+from swkeys.cluster.setups import Inputs, Setup, SourceKeys, options_from
 from swkeys.cluster.state import State
+from swkeys.keywords.vocabulary.concepts import Vocabulary
 
 if TYPE_CHECKING:  # they load numba
     from swkeys.keywords.corpus import AskedCounts, Corpus
     from swkeys.keywords.extractor import Extractor
-    from swkeys.keywords.profile.profile import Profile
+
+Input = TypeVar("Input")
 
 _MOST_EXTRACTORS = 16
 _extractors: dict[object, "Extractor"] = {}
-_profiles: "WeakValueDictionary[str, Profile]" = WeakValueDictionary()
+_inputs: "WeakValueDictionary[str, Any]" = WeakValueDictionary()
 _making = threading.RLock()
 
 
@@ -50,6 +52,8 @@ class AbstractCollection(ABC):
     def extractor(self, inputs: Inputs | None = None, **changed: Any) -> "Extractor":
         """The setup's, or that of other inputs or `changed` options. Each process loads an input once."""
         from swkeys.keywords.extractor import Extractor
+        from swkeys.keywords.learned.model import Model
+        from swkeys.keywords.profile.profile import Profile
 
         inputs = inputs or self.inputs
         key = (*sorted(inputs.items()), *sorted(changed.items()))
@@ -57,22 +61,30 @@ class AbstractCollection(ABC):
             if not (extractor := _extractors.pop(key, None)):
                 if changed:
                     plain = self.extractor(inputs)
-                    extractor = Extractor(replace(plain.options, **changed), plain.profile)
+                    extractor = Extractor(
+                        replace(plain.options, **changed),
+                        plain.profile,
+                        vocabulary=plain.vocabulary,
+                        model=plain.model,
+                    )
                 else:
-                    extractor = Extractor(options_from(self.load(inputs["options"])), self._profile(inputs))
+                    extractor = Extractor(
+                        options_from(self.load(inputs["options"])),
+                        self._loaded(inputs.get("profile"), Profile.from_bytes),
+                        vocabulary=self._loaded(inputs.get("vocabulary"), Vocabulary.from_bytes),
+                        model=self._loaded(inputs.get("model"), Model.from_bytes),
+                    )
             _extractors[key] = extractor
             if len(_extractors) > _MOST_EXTRACTORS:
                 del _extractors[next(iter(_extractors))]
         return extractor
 
-    def _profile(self, inputs: Inputs) -> "Profile | None":
-        from swkeys.keywords.profile.profile import Profile
-
-        if not (key := inputs.get("profile")):
+    def _loaded(self, key: str | None, parse: Callable[[bytes], Input]) -> Input | None:
+        if not key:
             return None
-        if (profile := _profiles.get(key)) is None:
-            profile = _profiles[key] = Profile.from_bytes(self.load(key))
-        return profile
+        if (loaded := _inputs.get(key)) is None:
+            loaded = _inputs[key] = parse(self.load(key))
+        return loaded
 
     def counts(self) -> "AskedCounts | None":
         """To pass to the extractor, from one thread at a time. None if the cluster has no counts to give."""
@@ -119,3 +131,19 @@ class Collection(AbstractCollection):
 
     def phrases(self) -> bytes:
         return self.frequencies.of_phrases(lambda sample: self.extractor().count(sample).saved_phrases())
+
+
+def vocabulary_of(cluster: Cluster, setup: Setup) -> Vocabulary | None:
+    """The one that the setup's tags come from: its own, or else its model's."""
+    return _vocabulary_in(cluster, setup.sources)
+
+
+@lru_cache(maxsize=8)
+def _vocabulary_in(cluster: Cluster, sources: SourceKeys) -> Vocabulary | None:
+    if sources.vocabulary:
+        return Vocabulary.from_bytes(blobs.load(State(cluster), sources.vocabulary))
+    if not sources.model:
+        return None
+    from swkeys.keywords.learned.model import Model
+
+    return Model.from_bytes(blobs.load(State(cluster), sources.model)).vocabulary

@@ -18,7 +18,7 @@ DEFAULT_TARGET = "swkeys"
 FACET_ALIAS = "facet"
 Versioning = Literal["auto", "internal", "external"]
 Inputs = dict[str, str]
-"""The keys of the blobs that an extractor is made from: `options`, and `profile` if there is one."""
+"""The blob keys behind an extractor: `options`, and any `profile`, `vocabulary` and `model`."""
 
 
 class ProfileRecord(msgspec.Struct, kw_only=True):
@@ -33,6 +33,16 @@ class ProfileRecord(msgspec.Struct, kw_only=True):
     """The operations that those had had."""
     basis: str
     """A digest of the settings and the model that it was learned with."""
+
+
+class SourceKeys(msgspec.Struct, frozen=True):
+    """The blobs of the owner's vocabulary and model."""
+
+    vocabulary: str | None = None
+    model: str | None = None
+
+    def inputs(self) -> Inputs:
+        return {name: key for name, key in msgspec.structs.asdict(self).items() if key}
 
 
 class Setup(Record, kw_only=True, tag="setup"):
@@ -51,6 +61,11 @@ class Setup(Record, kw_only=True, tag="setup"):
     earlier_options: tuple[str, ...] = ()
     """The keys of former options, newest first. Documents that a change did not touch still name theirs."""
     profile: ProfileRecord | None = None
+    sources: SourceKeys = SourceKeys()
+    former_sources: SourceKeys | None = None
+    """To go back to."""
+    tags_field: str | None = None
+    """The owner's own tags, which go ahead of ours. It is only read."""
     has_guessed_mapping: bool = False
     """Whether dynamic mapping chose the types of our fields in any of its indices."""
     retag_rate: float | None = None
@@ -72,16 +87,17 @@ class Setup(Record, kw_only=True, tag="setup"):
         return options_from(self.options_bytes())
 
     def inputs(self) -> Inputs:
-        inputs = {"options": blobs.key_of(self.options_bytes())}
+        inputs = {"options": blobs.key_of(self.options_bytes()), **self.sources.inputs()}
         return inputs | ({"profile": self.profile.key} if self.profile else {})
 
     def blob_keys(self) -> set[str]:
-        return {*self.inputs().values(), *self.earlier_options}
+        former = self.former_sources or SourceKeys()
+        return {*self.inputs().values(), *self.earlier_options, *former.inputs().values()}
 
     @property
     def source_fields(self) -> tuple[str, ...]:
         """The parts of `_source` that tags are made from."""
-        return self.fields
+        return (*self.fields, self.tags_field) if self.tags_field else self.fields
 
     @property
     def terms_field(self) -> str:
@@ -100,7 +116,7 @@ class Setup(Record, kw_only=True, tag="setup"):
 
     def digest(self) -> str:
         """Changes whenever tags may change, so not with `display` or `facets`."""
-        return digest_of(self.inputs(), self.fields, self.title_field)
+        return digest_of(self.inputs(), self.fields, self.title_field, self.tags_field)
 
 
 def digest_of(*parts: object) -> str:

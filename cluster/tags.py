@@ -8,9 +8,11 @@ from typing import Any
 from swkeys import mappings
 from swkeys.cluster.setups import Setup
 from swkeys.keywords.types import Document, Keyword
+from swkeys.keywords.vocabulary.concepts import Vocabulary
 
 STEPS = {f"w{percent}": percent / 100 for percent in (5, 10, 20, 35, 55, 80)}
 """Each tag is also indexed in the one of these fields whose weight is nearest to its own."""
+CONCEPT_KEYS = ("concepts", "broader")
 FORMAT_1_KEYS = frozenset(("weights", "corpus_size"))
 OUR_KEYS = frozenset((*mappings.load("tags")["properties"], "term_weights", *FORMAT_1_KEYS))
 
@@ -26,6 +28,15 @@ def stored_form(keywords: Sequence[Keyword]) -> dict[str, Any]:
     for text, weight in zip(terms, weights, strict=True):
         stored.setdefault(_STEP_NAMES[bisect(_BETWEEN_STEPS, weight)], []).append(text)
     return stored
+
+
+def concept_fields(keywords: Sequence[Keyword], vocabulary: Vocabulary | None) -> dict[str, list[str]]:
+    """The further parts of our object: the tags' ids, and their labels with all broader ones."""
+    if vocabulary is None:
+        return {}
+    terms = [text for text, _ in keywords]
+    found = zip(CONCEPT_KEYS, (vocabulary.ids_of(terms), vocabulary.with_broader(terms)), strict=True)
+    return {key: values for key, values in found if values}
 
 
 def keywords_in(tags: Mapping[str, Any]) -> list[Keyword]:

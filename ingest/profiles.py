@@ -14,7 +14,7 @@ from swkeys.cluster.reading.checkpoints import count_changes, positions
 from swkeys.cluster.reading.indices import resolve
 from swkeys.cluster.reading.queries import count
 from swkeys.cluster.reading.sample import sample_documents
-from swkeys.cluster.setups import ProfileRecord, Setup, digest_of
+from swkeys.cluster.setups import ProfileRecord, Setup, SourceKeys, digest_of
 from swkeys.cluster.state import State
 from swkeys.ingest.extraction.process import borrowed_extraction
 from swkeys.keywords.types import Document
@@ -76,7 +76,9 @@ def with_profile(
         return setup, []
     with borrowed_extraction() as extraction:
         content, sampled = extraction.study(
-            Collection(cluster, setup), _learn, [*sample_documents(cluster, setup), *incoming]
+            Collection(cluster, replace(setup, sources=SourceKeys())),
+            _learn,
+            [*sample_documents(cluster, setup), *incoming],
         )
     profile = ProfileRecord(
         key=blobs.key_of(content),

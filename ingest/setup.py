@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from swkeys.cluster import blobs
+from swkeys.cluster.collection import Collection
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.reading.indices import Schema, describe, resolve
 from swkeys.cluster.reading.queries import count
@@ -71,7 +72,7 @@ def revised(name: str, stored: Setup | None, chosen: Mapping[str, Any], **given:
     setup = msgspec.structs.replace(stored or Setup(name=name, fields=()), name=name, **given)
     if "title_field" not in given and "fields" in given and setup.title_field not in setup.fields:
         setup.title_field = next((path for path in setup.fields if path.lower() == "title"), None)
-    setup.title_field = setup.title_field or None
+    setup.title_field, setup.tags_field = setup.title_field or None, setup.tags_field or None
     if setup.title_field and setup.title_field not in setup.fields:
         setup.fields = (setup.title_field, *setup.fields)
     options = setup.options if stored else Options()
@@ -87,6 +88,10 @@ def _require_sound(setup: Setup) -> None:
         raise SwkeysError(f"The name is over {_LONGEST_NAME} bytes. Use an alias or a pattern.")
     if not re.fullmatch(r"[A-Za-z][\w-]{0,99}", setup.target, re.ASCII):
         raise SwkeysError(f"--target is {setup.target!r}. Give a name of letters, digits, _ and -, no dots.")
+    if setup.tags_field and (leads_to(setup.target, setup.tags_field) or {"*", ","} & {*setup.tags_field}):
+        raise SwkeysError(
+            f"--tags-field is {setup.tags_field}. Name one field of your own, outside the target."
+        )
     for path in setup.fields:
         if leads_to(setup.target, path):
             raise SwkeysError(f"The text field {path} is inside the target. Choose another --target.")
@@ -119,11 +124,17 @@ def _check(cluster: Cluster, setup: Setup, stored: Setup | None) -> tuple[list[F
     return records, check_fields(setup, schemas, samples)
 
 
-def plan(cluster: Cluster, setup: Setup) -> Plan:
-    """Checks every index, learns a profile if one is due, and changes nothing."""
+def plan(cluster: Cluster, setup: Setup, sources: Sequence[bytes] = ()) -> Plan:
+    """Checks every index, learns a profile if one is due, and changes nothing.
+
+    `sources` are a vocabulary or a model that the setup names, if they are not stored yet.
+    """
     stored, setup = State(cluster).get(Setup, setup.name), msgspec.structs.replace(setup)
     records, notes = _check(cluster, setup, stored)
+    if setup.sources.inputs():  # what doesn't go together fails here, and not in the workers
+        Collection(cluster, setup, sources).extractor()
     setup, unsaved = with_profile(cluster, setup)
+    unsaved += sources
     if stored and (former := stored.inputs()["options"]) != setup.inputs()["options"]:
         setup.earlier_options = tuple(dict.fromkeys((former, *stored.earlier_options)))[
             :_EARLIER_OPTIONS_KEPT
@@ -216,6 +227,8 @@ def check_fields(setup: Setup, schemas: Sequence[Schema], samples: Sequence[Sour
         raise SwkeysError(unseen[0])
     if any(not leads_to(setup.target, path) for path in mapped):
         notes += unseen
+    if samples and setup.tags_field and setup.tags_field not in mapped:
+        notes.append(f"There is no field {setup.tags_field} yet. {_text_fields(setup.tags_field, mapped)}")
     if samples and not any(schema.analysed(path) for schema in schemas for path in setup.fields):
         notes.append(
             "No text field is indexed as text outside a nested object, so idf comes from each batch."

@@ -24,11 +24,13 @@ def explain(
     profile: Profile,
     tags: Sequence[Keyword] | None,
 ) -> Explanation:
-    scored, terms, signals, nodes, links, reasons = scorer.explain(found, counts, profile)
+    scored, terms, signals, nodes, links, reasons, labels = scorer.explain(found, counts, profile)
     texts, is_title_tag = chooser.spell(found.batch, terms, profile.spellings), title_tags(terms, profile)
     place_of = {texts[place]: place for place in np.argsort(signals["score"], kind="stable").tolist()}
 
     def explained(text: str, weight: float) -> ExplainedKeyword:
+        if text in labels:
+            return ExplainedKeyword(text, weight, *labels[text])
         if (place := place_of.get(text)) is None:
             return ExplainedKeyword(text, weight, {"frequency": 0, "contribution": 0, "idf": 0}, [_NO_LONGER])
         is_raised = is_title_tag[place] and weight <= TITLE_TAG_WEIGHT

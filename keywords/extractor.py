@@ -8,6 +8,8 @@ from swkeys.keywords.choosing.tags import Chooser
 from swkeys.keywords.corpus import AskedCounts, Corpus, Counts
 from swkeys.keywords.languages.detection import query_languages
 from swkeys.keywords.languages.registry import language_of
+from swkeys.keywords.learned.model import Model
+from swkeys.keywords.learned.scorer import ModelScorer
 from swkeys.keywords.mixed import tag_all_languages
 from swkeys.keywords.options import Options
 from swkeys.keywords.profile.learning import learn
@@ -18,6 +20,9 @@ from swkeys.keywords.reading import read
 from swkeys.keywords.scoring.scorer import Scored
 from swkeys.keywords.stages import Group, Prose, Stages
 from swkeys.keywords.types import Document, Explanation, Frequencies, Keyword, TextError
+from swkeys.keywords.vocabulary.choosing import ConceptChooser
+from swkeys.keywords.vocabulary.concepts import Vocabulary
+from swkeys.keywords.vocabulary.scorer import ConceptScorer, VocabularyScorer
 
 _Given = Frequencies | Corpus | AskedCounts
 
@@ -29,14 +34,34 @@ class Extractor:
     from the documents of each call. Nothing is kept from one call to the next, so results don't depend on
     order, and threads can share an extractor.
 
+    With a `vocabulary`, tags come from it. With a `model`, they are those that it learned. With both, the
+    model works within that vocabulary, which may be a later edition of the one that it was trained with.
+
     >>> Extractor(Options(top=1)).extract("Solar panels feed the grid.")[0].text
     'solar panel'
     """
 
-    def __init__(self, options: Options | None = None, profile: Profile | None = None) -> None:
+    def __init__(
+        self,
+        options: Options | None = None,
+        profile: Profile | None = None,
+        *,
+        vocabulary: Vocabulary | None = None,
+        model: Model | None = None,
+    ) -> None:
         self.options, self.profile = options or Options(), profile
-        self._stages = Stages(self.options)
-        self._chooser = Chooser(self.options, self._stages.min_weight)
+        self.model = model.within(vocabulary) if model and vocabulary else model
+        self.vocabulary = self.model.vocabulary if self.model else vocabulary
+        self._concepts: ConceptScorer | None = None
+        if self.model:
+            self._concepts = ModelScorer(self.options, self.model)
+        elif vocabulary:
+            self._concepts = VocabularyScorer(self.options, vocabulary)
+        self._stages = Stages(self.options, self._concepts)
+        if self._concepts:
+            self._chooser: Chooser = ConceptChooser(self.options, self._concepts)
+        else:
+            self._chooser = Chooser(self.options, self._stages.min_weight)
         self._no_profile = Profile()
 
     def extract(self, document: Document | str, frequencies: _Given | None = None) -> list[Keyword]:
@@ -98,6 +123,8 @@ class Extractor:
 
     def spell(self, tag: str) -> str:
         """The facet's spelling of a tag that is given in any other spelling, case or number."""
+        if self.vocabulary and (concept := self.vocabulary.find(tag)) is not None:
+            return self.vocabulary.labels[concept]
         spellings, own = self._profile_for(None).spellings, self._chooser.own_spellings
         readings = [tag, *(reading for tags in self._readings(tag, True) for reading in tags)]
         known = (
@@ -118,6 +145,8 @@ class Extractor:
             found = self._stages.propose_for_query(language, text)
             batch, roles = found.batch, found.batch.tokens["role"]
             terms = found.terms[found.terms["length"] == len(roles)] if only_whole else found.terms
+            if self._concepts:
+                yield self._concepts.finder.labels_in(batch, only_whole)
             yield self._chooser.spell(batch, terms, spellings)
             # A query's capitals are no guide, so each plural is tried as a common noun and as a name.
             for shape, role in ((LOWER, NOUN), (CAPITAL, NAME)):
@@ -144,7 +173,7 @@ class Extractor:
             groups: Iterable[Group] = stages.analyse(documents)
         elif not self._learns(documents := list(documents)):
             frequencies = self._corpus_of(groups := list(stages.analyse(documents)))
-        elif fits(len(documents), sum(len(prose.text) for prose in documents)):
+        elif not self._concepts and fits(len(documents), sum(len(prose.text) for prose in documents)):
             # The sample is all of them, so learning has scored each.
             groups = list(stages.analyse(documents))
             profile, scored = learn(stages, [group.batch for group in groups], self._corpus_of(groups), {})
@@ -166,7 +195,8 @@ class Extractor:
         return self.profile is None and self._stages.scorer.uses_profile and len(documents) > 1
 
     def _learn(self, sample: Sequence[Prose], previous: Profile | None) -> Profile:
-        if not self._stages.scorer.uses_profile:  # so that it is ready for a change of method
+        # It is always the default method's, so that it is ready for a change of method, vocabulary or model.
+        if self._concepts or not self._stages.scorer.uses_profile:
             return Extractor(replace(self.options, method=Options.method))._learn(sample, previous)
         groups = list(self._stages.analyse(sample))
         batches, spellings = [group.batch for group in groups], previous.spellings if previous else {}

@@ -40,6 +40,8 @@ class Options:
     protected: tuple[str, ...] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """From a variant to the tag that stands for it."""
+    free_keywords: bool = False
+    """With a vocabulary or a model: whether other keywords stand beside its tags."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -53,6 +55,8 @@ class Options:
             if not isinstance(self.min_weight, int | float) or not 0 <= self.min_weight <= 1:
                 raise SwkeysError(f"min_weight is {self.min_weight!r}; give a number from 0 to 1.")
             object.__setattr__(self, "min_weight", float(self.min_weight))
+        if not isinstance(self.free_keywords, bool):
+            raise SwkeysError(f"free_keywords is {self.free_keywords!r}; give True or False.")
         for name in _LISTS:
             if isinstance(value := getattr(self, name), str):
                 raise SwkeysError(f"{name} is one string; give a list of them, such as [{value!r}].")

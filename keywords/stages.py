@@ -19,6 +19,7 @@ from swkeys.keywords.options import Options
 from swkeys.keywords.proposing.terms import Terms, find_terms
 from swkeys.keywords.reading import read
 from swkeys.keywords.scoring.registry import scorer_for
+from swkeys.keywords.scoring.scorer import Scorer
 from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError
 
 _BATCH_CHARACTERS = 500_000
@@ -51,8 +52,8 @@ class Group(NamedTuple):
 
 
 class Stages:
-    def __init__(self, options: Options) -> None:
-        self.options, self.scorer = options, scorer_for(options)
+    def __init__(self, options: Options, scorer: Scorer | None = None) -> None:
+        self.options, self.scorer = options, scorer or scorer_for(options)
         self.min_weight = self.scorer.default_min_weight if options.min_weight is None else options.min_weight
         self._term_words = self.scorer.term_words
         self._chosen = None if options.language == "auto" else Detected(options.language)

@@ -15,6 +15,15 @@ def hash_slots(keys: Array) -> Array:
     return slots
 
 
+@kernel
+def places_of(slots: Array, known: Array, keys: Array) -> Array:
+    """Where each key is in `known`, whose `hash_slots` are `slots`; or -1."""
+    places = np.empty(len(keys), np.int64)
+    for index, key in enumerate(keys):
+        places[index] = slots[find_slot(slots, len(slots), known, key)]
+    return places
+
+
 class KeySet(NamedTuple):
     """Keys that are stored spread, in 32 bits."""
 

@@ -12,6 +12,7 @@ from swkeys.keywords.languages.segmented import mark_ends
 from swkeys.keywords.options import Options
 
 _ENGLISH = "Solar panels feed the grid. The grid feeds heat pumps. Solar panels and heat pumps are use-\nful."
+_LABELS_READ = 200
 _WORKING_BYTES = 20_000_000
 
 
@@ -35,3 +36,10 @@ def _warm_up_other_languages() -> None:
     weights = np.zeros((1 << tagger.TABLE_BITS, tagger.ROLES), np.int8)
     tagger.assign_roles(batch.tokens, batch.words, batch.letters, weights)
     mark_ends(to_code_points("a"), b"1 1 ", np.zeros(1, np.uint8))
+
+
+def warm_up_concepts(extractor: Extractor) -> None:
+    """Compiles the kernels that a vocabulary or a model needs, and reads its labels in their own language."""
+    if extractor.vocabulary:
+        extractor.extract_many([". ".join(extractor.vocabulary.labels[:_LABELS_READ])])
+        extractor.extract_many([_ENGLISH])

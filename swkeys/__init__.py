@@ -10,7 +10,10 @@ from swkeys.keywords.types import Document, Explanation, Frequencies, Keyword, T
 if TYPE_CHECKING:
     from swkeys.ingest.tag_first.tagger import IndexTagger
     from swkeys.keywords.extractor import Extractor
+    from swkeys.keywords.learned.model import Model
+    from swkeys.keywords.learned.training.run import Training, train
     from swkeys.keywords.profile.profile import Profile
+    from swkeys.keywords.vocabulary.concepts import Vocabulary
 
 __all__ = [
     "Document",
@@ -19,16 +22,24 @@ __all__ = [
     "Frequencies",
     "IndexTagger",
     "Keyword",
+    "Model",
     "Options",
     "Profile",
     "SwkeysError",
     "TextError",
+    "Training",
+    "Vocabulary",
+    "train",
 ]
 
 _LOADED_LATE = {
     "IndexTagger": "swkeys.ingest.tag_first.tagger",
     "Extractor": "swkeys.keywords.extractor",
+    "Model": "swkeys.keywords.learned.model",
     "Profile": "swkeys.keywords.profile.profile",
+    "Training": "swkeys.keywords.learned.training.run",
+    "Vocabulary": "swkeys.keywords.vocabulary.concepts",
+    "train": "swkeys.keywords.learned.training.run",
 }
 
 if not TYPE_CHECKING:

@@ -35,7 +35,12 @@ def sample_documents(
 
 
 def sample_sources(
-    cluster: Cluster, setup: Setup, paths: Sequence[str], most: int, query: Mapping[str, Any] | None = None
+    cluster: Cluster,
+    setup: Setup,
+    paths: Sequence[str],
+    most: int,
+    query: Mapping[str, Any] | None = None,
+    most_bytes: int = _MOST_BYTES_READ,
 ) -> Iterator[dict[str, Any]]:
     """These parts of some random sources. Shards that are away are passed over."""
     if not (indices := resolve(cluster, setup.name).values()):
@@ -59,7 +64,7 @@ def sample_sources(
         path = path_of(setup.name, "_search")
         return cluster.send("POST", path, asked, params=params, limit=MAX_SOURCE_BYTES)
 
-    while len(seen) < most and read < _MOST_BYTES_READ:
+    while len(seen) < most and read < most_bytes:
         size = max(1, min(size, window, most - len(seen)))
         try:
             reply = page(size, paths)

@@ -5,11 +5,13 @@ import signal
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from typing import Any
+from weakref import WeakSet
 
 from swkeys.cluster.collection import AbstractCollection
 from swkeys.ingest.extraction.garbage import collect_garbage_rarely
 from swkeys.ingest.extraction.messages import Answer, Call, Question
-from swkeys.keywords.warmup import warm_up
+from swkeys.keywords.extractor import Extractor
+from swkeys.keywords.warmup import warm_up, warm_up_concepts
 
 
 class _ParentCollection(AbstractCollection):
@@ -48,15 +50,22 @@ def serve(parent: Connection) -> None:
     collect_garbage_rarely()
     # By edition, so that word counts are kept for as long as they hold.
     collection_of = functools.lru_cache(maxsize=8)(lambda edition: _ParentCollection(parent))
-    answer = Answer()
+    answer, warm = Answer(), WeakSet[Extractor]()
     while True:
         parent.send(answer)
         call: Call = parent.recv()
         collection = collection_of(call.survey[1])
         collection.call, collection.inputs = call, call.inputs
-        # The alarm kills us even inside compiled code, and even if our parent is gone.
-        signal.setitimer(signal.ITIMER_REAL, call.seconds)
         try:
+            # Loading a large model is no document's fault either.
+            if (
+                call.inputs.keys() & {"vocabulary", "model"}
+                and (extractor := collection.extractor()) not in warm
+            ):
+                warm_up_concepts(extractor)
+                warm.add(extractor)
+            # The alarm kills us even inside compiled code, and even if our parent is gone.
+            signal.setitimer(signal.ITIMER_REAL, call.seconds)
             answer = Answer(call.function(collection, call.argument))
         except Exception as error:
             answer = Answer(error=f"{type(error).__name__}: {error}")

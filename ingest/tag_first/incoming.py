@@ -42,12 +42,14 @@ def opened(incoming: Incoming, setup: Setup) -> Opened | None:
         return _opened_json(source, setup)
     if not isinstance(source, Mapping):
         raise DocumentError(f"It is of type {type(source).__name__}. Give a dict, or JSON as str or bytes.")
-    content = {key: source[key] for key in source if any(leads_to(str(key), path) for path in setup.fields)}
+    content = {
+        key: source[key] for key in source if any(leads_to(str(key), path) for path in setup.source_fields)
+    }
     if ours := {key: source[key] for key in source if leads_to(setup.target, str(key))}:
         content[setup.target] = Source(msgspec.Raw(msgspec.json.encode(ours)), setup.target).tags
     if not incoming.is_update:
         return Opened(content, lambda tags: {**source, setup.target: tags})
-    if not all(list(texts_at(content, path)) for path in setup.fields):
+    if not all(list(texts_at(content, path)) for path in setup.source_fields):
         return None
     # Without the nulls, parts of the stored tags would outlive the merge.
     return Opened(content, lambda tags: {**source, setup.target: dict.fromkeys(sorted(OUR_FIELDS)) | tags})
@@ -66,4 +68,4 @@ def _opened_json(given: bytes | str, setup: Setup) -> Opened:
         tagged = b"".join((whole[:start], source.with_tags(tags), whole[end:]))
         return tagged if isinstance(given, bytes) else tagged.decode(errors="surrogatepass")
 
-    return Opened(source.leading_to(setup.fields) | {setup.target: source.tags}, with_tags)
+    return Opened(source.leading_to(setup.source_fields) | {setup.target: source.tags}, with_tags)

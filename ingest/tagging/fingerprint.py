@@ -1,8 +1,10 @@
 """Records what a document's tags were made from, so that nothing is done twice."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from swkeys.cluster.blobs import key_of
 from swkeys.cluster.setups import Inputs, digest_of
 from swkeys.keywords.types import Document
 
@@ -13,15 +15,16 @@ class Fingerprint(NamedTuple):
     """Three hashes. Those that many documents share come first, where the index stores them once."""
 
     options: str
-    """The start of the key of the stored options."""
+    """The start of the key of the stored options. With a vocabulary or a model, a hash of those too."""
     model: str
-    """Of the release's model, and of every other input, such as the profile."""
+    """Of the release's model, and of the profile."""
     text: str = ""
 
     @classmethod
     def of_inputs(cls, inputs: Inputs) -> Self:
-        others = {name: key for name, key in inputs.items() if name != "options"}
-        return cls(inputs["options"][:_SHORT], digest_of(others)[:_SHORT])
+        chosen = [inputs[name] for name in ("options", "vocabulary", "model") if name in inputs]
+        options = key_of(" ".join(chosen).encode()) if len(chosen) > 1 else chosen[0]
+        return cls(options[:_SHORT], digest_of(inputs.get("profile"))[:_SHORT])
 
     @classmethod
     def parse(cls, stored: object) -> Self:
@@ -29,9 +32,9 @@ class Fingerprint(NamedTuple):
         whole = stored if isinstance(stored, str) else ""
         return cls(whole[:_SHORT], whole[_SHORT : 2 * _SHORT], whole[2 * _SHORT :])
 
-    def of(self, document: Document) -> "Fingerprint":
+    def of(self, document: Document, own_tags: Sequence[str] = ()) -> "Fingerprint":
         hashed = hashlib.blake2b(b"%d:" % len(document.title), digest_size=6)
-        for part in (document.title, document.text):
+        for part in (document.title, document.text, *(f"\0{tag}" for tag in own_tags)):
             hashed.update(part.encode(errors="replace"))
         return Fingerprint(self.options, self.model, hashed.hexdigest())
 

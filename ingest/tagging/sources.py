@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from swkeys.cluster.collection import AbstractCollection, Collection
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.setups import Inputs, Setup
-from swkeys.cluster.tags import document_of, is_intact, keywords_in, stored_form
+from swkeys.cluster.tags import CONCEPT_KEYS, concept_fields, document_of, is_intact, keywords_in, stored_form
 from swkeys.ingest.tagging.changes import are_alike, are_among, are_close_calls, fits, only_drifted
 from swkeys.ingest.tagging.fingerprint import Fingerprint
+from swkeys.ingest.tagging.own_tags import behind_own, own_tags_of
 from swkeys.keywords.types import Document, Keyword, TextError
+from swkeys.keywords.vocabulary.concepts import Vocabulary
 
 Tags = dict[str, Any]
 """Our object in a document's source."""
@@ -25,11 +27,13 @@ class Pending(NamedTuple):
 
     document: Document
     fingerprint: str
+    own_tags: tuple[str, ...] = ()
     stored: list[Keyword] | None = None
     """Its tags, if they were made from the same text."""
     former_options: str | None = None
     """The key of the options that made those, if they are not today's. Empty if they are forgotten."""
     has_other_model: bool = False
+    stored_concepts: Mapping[str, Any] | None = None
 
 
 class SourceTagger:
@@ -52,39 +56,47 @@ class SourceTagger:
 
     def pending(self, source: Mapping[str, Any], tags: object) -> Pending | None:
         """None if `tags` were made from this very text, options and model."""
-        document = document_of(source, self.setup)
-        now = self._current.of(document)
+        document, own = document_of(source, self.setup), own_tags_of(source, self.setup)
+        now = self._current.of(document, own)
         if not isinstance(tags, dict):
-            return Pending(document, str(now))
+            return Pending(document, str(now), own)
         then = Fingerprint.parse(tags.get("fingerprint"))
         if then.text != now.text or not is_intact(tags):
-            return Pending(document, str(now))
+            return Pending(document, str(now), own)
         if then == now:
             return None
         former = None
         if then.options != now.options:
-            former = next((key for key in self.setup.earlier_options if key.startswith(then.options)), "")
-        return Pending(document, str(now), keywords_in(tags), former, then.model != now.model)
+            # Tags can be made again under former options, but not under a former vocabulary or model.
+            earlier = () if self.setup.sources.inputs() else self.setup.earlier_options
+            former = next((key for key in earlier if key.startswith(then.options)), "")
+        concepts = {key: tags[key] for key in CONCEPT_KEYS if key in tags}
+        return Pending(document, str(now), own, keywords_in(tags), former, then.model != now.model, concepts)
 
 
 def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[Outcome]:
     """Extracts the keywords, and leaves stored tags alone unless they really change."""
     if not batch:
         return []
-    counts = collection.counts()
+    counts, vocabulary = collection.counts(), collection.extractor().vocabulary
 
     def extract(places: Sequence[int], inputs: Inputs | None = None, **changed: Any) -> dict[int, Any]:
         if not places:
             return {}
         documents = [batch[place].document for place in places]
-        found = collection.extractor(inputs, **changed).extract_many(documents, counts)
-        return dict(zip(places, found, strict=True))
+        extractor = collection.extractor(inputs, **changed)
+        return {
+            place: behind_own(batch[place].own_tags, found, extractor.options.top, vocabulary)
+            for place, found in zip(places, extractor.extract_many(documents, counts), strict=True)
+        }
 
     new = extract(range(len(batch)))
     stored = {
         place: pending.stored
         for place, pending in enumerate(batch)
-        if pending.stored is not None and not isinstance(new[place], TextError)
+        if pending.stored is not None
+        and not isinstance(new[place], TextError)
+        and pending.stored_concepts == concept_fields(pending.stored, vocabulary)
     }
     kept = {place for place in stored if are_alike(stored[place], new[place])}
     doubtful = stored.keys() - kept
@@ -107,10 +119,13 @@ def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[
             or are_close_calls(stored[place], new[place], runners_up, batch[place].document.title)
         ):
             kept.add(place)
-    return [None if place in kept else _outcome(new[place], pending) for place, pending in enumerate(batch)]
+    return [
+        None if place in kept else _outcome(new[place], pending, vocabulary)
+        for place, pending in enumerate(batch)
+    ]
 
 
-def _outcome(found: list[Keyword] | TextError, pending: Pending) -> Outcome:
-    return (
-        found if isinstance(found, TextError) else stored_form(found) | {"fingerprint": pending.fingerprint}
-    )
+def _outcome(found: list[Keyword] | TextError, pending: Pending, vocabulary: Vocabulary | None) -> Outcome:
+    if isinstance(found, TextError):
+        return found
+    return stored_form(found) | concept_fields(found, vocabulary) | {"fingerprint": pending.fingerprint}

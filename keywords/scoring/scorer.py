@@ -1,7 +1,7 @@
 """What extraction needs from a method of ranking."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from swkeys.keywords.analysis.records import Batch
@@ -11,6 +11,7 @@ from swkeys.keywords.languages.language import TermWords
 from swkeys.keywords.options import Options
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
+from swkeys.keywords.sparse import Sparse
 
 
 class Scored(NamedTuple):
@@ -21,6 +22,8 @@ class Scored(NamedTuple):
     weights: Array
     """At most 1. A term of weight 0 is passed over."""
     bounds: Array
+    concepts: Sparse | None = None
+    """With a vocabulary or a model: documents by concepts, with their weights."""
 
 
 class Workings(NamedTuple):
@@ -36,6 +39,8 @@ class Workings(NamedTuple):
     """Pairs of positions in `nodes`."""
     reasons: Callable[[int], list[str]]
     """Why the term at a position scores as it does, in plain sentences, the strongest reason first."""
+    labels: Mapping[str, tuple[dict[str, float], list[str]]] = {}
+    """The signals and the reasons of each concept that was weighed."""
 
 
 class Scorer(ABC):

@@ -1,0 +1,1 @@
+"""Tags from a model that has learned an owner's own."""

@@ -1,0 +1,1 @@
+"""Learns a model from tagged documents. Tagging imports none of this."""

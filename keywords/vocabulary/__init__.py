@@ -1,0 +1,1 @@
+"""Tags from an owner's list or thesaurus."""

@@ -1,0 +1,118 @@
+import json
+import random
+
+import pytest
+from click.testing import CliRunner
+
+from swkeys.cli.main import main
+from swkeys.cluster.connection import path_of
+from swkeys.cluster.setups import load_setup
+from tests.ingest.helpers import backfill, create, hits, poll_until_idle, poller_with_worker, put, tags
+from tests.learning.tickets import CORN, THESAURUS, tickets
+
+
+@pytest.fixture
+def run(cluster):
+    def run(*arguments, status=0):
+        where = ["--url", cluster.settings.url, "--state-index", cluster.settings.state_index]
+        done = CliRunner().invoke(main, [*map(str, arguments), *where], catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    return run
+
+
+def sources(tagged, start=0):
+    return {
+        str(number): {"title": title, "body": text, "code": f"T{number}", "team": teams}
+        for number, ((text, title), teams) in enumerate(tagged, start)
+    }
+
+
+def test_concepts_are_stored_with_ids_and_follow_the_thesaurus(cluster, index, run, tmp_path):
+    create(cluster, index)
+    put(cluster, index, {"corn": {"text": CORN}, "dry": {"text": "The drought is long. The drought is bad."}})
+    (thesaurus := tmp_path / "farm.ttl").write_text(THESAURUS, "utf-8")
+    assert "Maize" in run("setup", index, "--field", "text", "--vocabulary", thesaurus, "--dry-run").stdout
+    run("setup", index, "--field", "text", "--vocabulary", thesaurus)
+    backfill(cluster, index)
+    stored, before = tags(cluster, index, "corn"), hits(cluster, index)
+    assert (stored["terms"], stored["concepts"]) == (["Maize"], ["http://example.org/maize"])
+    found = cluster.request(
+        "POST", path_of(index, "_search"), {"query": {"term": {"swkeys.broader": "Crops"}}}
+    )
+    assert [hit["_id"] for hit in found["hits"]["hits"]] == ["corn"]
+
+    thesaurus.write_text(THESAURUS.replace("; skos:narrower :cereals", ""), "utf-8")
+    run("setup", index, "--vocabulary", thesaurus)
+    backfill(cluster, index)
+    assert tags(cluster, index, "corn")["broader"] == ["Maize", "Cereals"]
+    assert hits(cluster, index)["dry"]["_version"] == before["dry"]["_version"]
+
+    assert "can't use a vocabulary" in run("setup", index, "--method", "tf", status=1).stderr
+    run("setup", index, "--vocabulary", "")
+    backfill(cluster, index)
+    assert "corn" in tags(cluster, index, "corn")["terms"]
+    assert not {"concepts", "broader"} & tags(cluster, index, "corn").keys()
+
+
+def test_a_running_worker_takes_up_a_model_and_goes_back(cluster, index, run):
+    create(cluster, index)
+    put(cluster, index, owned := sources(tickets(100)))
+    report = run("train", index, "--tags-field", "team")
+    assert "Reading the text of body, title." in report.stderr
+    assert "Nothing was saved" in report.stdout
+    assert "has strings in teams" in run("train", index, "--tags-field", "teams", status=1).stderr
+
+    run("setup", index, "--field", "title", "--field", "body")
+    assert "none to go back to" in run("setup", index, "--previous-model", status=1).stderr
+    poller = poller_with_worker(cluster)
+    new = {"title": "About the invoice", "body": "The invoice, the refund and the payment are in doubt."}
+
+    def tags_of_new(id_):
+        put(cluster, index, {id_: new})
+        poll_until_idle(poller, index)
+        return tags(cluster, index, id_)["terms"]
+
+    assert "invoice" in tags_of_new("a")
+    assert json.loads(run("train", index, "--tags-field", "team", "--apply", "--format", "json").stdout)[
+        "applied"
+    ]
+    backfill(cluster, index)
+    assert tags_of_new("b") == tags(cluster, index, "a")["terms"] == ["Billing"]
+    assert all(
+        hit["_source"]["team"] == owned[id_]["team"]
+        for id_, hit in hits(cluster, index).items()
+        if id_ in owned
+    )
+
+    # Many wrong tags, with a few right ones: the model in use has the better of it on what it has not seen.
+    installed, chance = load_setup(cluster, index).sources, random.Random(0)
+    few = [(document, [*teams, f"x{chance.random()}"]) for document, teams in tickets(22, start=500)]
+    put(cluster, index, {id_: s | {"other": s["team"]} for id_, s in sources(few, 500).items()})
+    assert "not installed" in run("train", index, "--tags-field", "other", "--apply", status=1).stderr
+    assert load_setup(cluster, index).sources == installed
+
+    run("setup", index, "--previous-model")
+    backfill(cluster, index)
+    assert "invoice" in tags_of_new("c")
+    assert "invoice" in tags(cluster, index, "b")["terms"]
+
+
+def test_an_editors_tags_come_first_and_survive_retagging(cluster, index, run):
+    create(cluster, index)
+    put(cluster, index, {"1": {"text": CORN, "meta": {"tags": ["Markets", "Silos"]}}, "2": {"text": CORN}})
+    run("setup", index, "--field", "text", "--tags-field", "meta.tags", "--min-weight", 0)
+    backfill(cluster, index)
+    stored = tags(cluster, index, "1")
+    assert (stored["terms"][:3], stored["term_weights"][:2]) == (["Markets", "Silos", "corn"], [1, 1])
+    assert "silo" in {*tags(cluster, index, "2")["terms"]} - {*stored["terms"]}
+
+    poller = poller_with_worker(cluster)
+    put(cluster, index, {"1": {"doc": {"meta": {"tags": "Prices"}}}}, verb="update")
+    poll_until_idle(poller, index)
+    run("setup", index, "--top", 2)
+    backfill(cluster, index)
+    assert tags(cluster, index, "1")["terms"] == ["Prices", "corn"]
+    assert hits(cluster, index)["1"]["_source"]["meta"] == {"tags": "Prices"}
+    assert "outside the target" in run("setup", index, "--tags-field", "swkeys.terms", status=1).stderr
