@@ -34,6 +34,7 @@ bench: .venv/group-dev .venv/group-bench
 	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
 
 model: .venv/group-train
+	$(if $(ARGS),,$(BIN)/python -m training.languages)
 	$(BIN)/python -m training $(DATA) $(ARGS)
 
 install: $(INSTALLED)

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("extraction", "commands", "quality", "ingest", "tag_first", "relevance", "search_page")
+NAMES = ("extraction", "languages", "commands", "quality", "ingest", "tag_first", "relevance", "search_page")
 _ONLY_BY_NAME = ("learning", "learning_scale")
 
 

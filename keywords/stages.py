@@ -20,7 +20,7 @@ from swkeys.keywords.proposing.terms import Terms, find_terms
 from swkeys.keywords.reading import read
 from swkeys.keywords.scoring.registry import scorer_for
 from swkeys.keywords.scoring.scorer import Scorer
-from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError
+from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError, UnsupportedLanguageError
 
 _BATCH_CHARACTERS = 500_000
 _LEAST_PART = 0.05  # of the main one; less is a quotation
@@ -174,7 +174,7 @@ def _in_languages(place: int, text: str, title_length: int, detected: Detected, 
     if language.missing_extra() and "ja" in detected.plausible and not language_of("ja").missing_extra():
         language = language_of("ja")  # its characters fit Japanese too, and the owner has only that
     if extra := language.missing_extra():
-        raise TextError(
+        raise UnsupportedLanguageError(
             f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
         )
     return Prose(place, language, text, title_length)

@@ -31,7 +31,7 @@ class TextError(SwkeysError):
 
 
 class UnsupportedLanguageError(TextError):
-    """A document in a language that swkeys can't split into terms."""
+    """A document in a language that swkeys can't split into terms, or not without an extra."""
 
 
 class Frequencies(Protocol):
@@ -47,7 +47,7 @@ class Frequencies(Protocol):
         """
 
     def sample(self) -> "Corpus":
-        """`Extractor.count` of some of the documents. Only Japanese and the papers' idf methods ask."""
+        """`Extractor.count` of some of the documents. Asked for segmented languages and the papers' idf."""
 
 
 @dataclass(frozen=True)

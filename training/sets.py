@@ -22,11 +22,11 @@ SETS = {
     ),
     "ja": (Source("web-ja", "web", "ja"),),
     "zh": (Source("csl-zh", "csl-zh", "zh"),),
-    "ru": (Source("ng-ru", "ng-ru", "ru"),),
     "european": (
         Source("wikinews-fr", "news", "fr"),
         Source("termith-fr", "abstracts", "fr"),
         Source("wicc-es", "wicc-es", "es"),
         Source("dhd-de", "dhd-de", "de"),
+        Source("ng-ru", "ng-ru", "ru"),
     ),
 }

@@ -41,6 +41,8 @@ _ROLES = {
     "b": (MODIFIER, 15),
     "a": (MODIFIER, 10),
     "h": (MODIFIER, 5),  # a prefix
+    **dict.fromkeys(("g", "vg", "ag", "tg", "zg", "q"), (NOUN, 25)),  # bound morphemes and measure words
+    **dict.fromkeys(("m", "t", "vd", "ad"), (MODIFIER, 2)),
 }
 _MARKS = {tag: number + 1 for number, tag in enumerate(_ROLES)}
 _OTHER_MARK = len(_ROLES) + 1
@@ -58,14 +60,17 @@ class Chinese(Segmented):
     modules = ("rjieba",)
     parts_of_speech = dict(enumerate(_ROLES.values()))  # noqa: RUF012
     stop_words = (
-        "进行 采用 提出 具有 利用 通过 表明 得到 使用 实现 介绍 给出 存在 可能 能够 需要 应该 "
+        "进行 取得 采用 提出 具有 利用 通过 表明 得到 使用 实现 介绍 给出 存在 可能 能够 需要 应该 "
         "成为 认为 表示 包括 提供 获得 达到 发现 显示 说明 证明 探讨 讨论 阐述 论述 指出 结合 "
         "运用 提高 增加 降低 减少 建立 出现 产生 形成 导致 引起 作为 没有 本文 文章 结果 结论 "
         "目的 方面 不同 主要 重要 一定 较大 较好 良好 有效 明显 显著 相关 有关 相应 基础 时候 "
         "情况 记者 是 有 时 使 要 会 能 可 到 来 去 做 说 让 称 为 无 大 好 较 出 用 人 "
         "对 和 与 及 在 中 上 下 将 从 以 被 把 给 "
     )
-    vague = "方法 问题 研究 分析 影响 过程 特点 作用 条件 应用 内容 部分 意义 效果 方式 程度 因素 水平 工作"
+    vague = (
+        "方法 问题 研究 分析 影响 过程 特点 作用 条件 应用 内容 部分 意义 效果 方式 程度 因素 水平 工作 系统 "
+        "关系 发展 变化 地区 原因 思考 观察 技术"
+    )
 
     def __init__(self, code: str) -> None:
         super().__init__(code)
@@ -88,6 +93,10 @@ class Chinese(Segmented):
         is_counter = is_single & before((batch.words["makeup"] == NUMBER)[word_of], tokens)
         roles[is_counter | (batch.words["traits"] & STOP > 0)[word_of]] = OTHER
         tokens["bound"][is_single & (parts_of_speech == _VERB)] = NO_START
+        # A word of three characters or more is seldom anything but a term.
+        is_long = ((batch.words["length"] > 2) & (batch.words["makeup"] == JAPANESE))[word_of]
+        tokens["nouniness"][is_long & (roles == NOUN)] = 100
+        tokens["nouniness"][is_single] //= 2
         part_at_spaces(batch)
 
 

@@ -1,13 +1,24 @@
 """German."""
 
+import functools
 import re
 
+from swkeys.keywords.analysis.characters import hashes_of
 from swkeys.keywords.analysis.records import CAPITAL, INSEPARABLE, LOWER, MODIFIER, NAME, NOUN, OTHER, Batch
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.languages.spaced import dictionary_lemma
 from swkeys.keywords.languages.spelling import spell_terms
 from swkeys.keywords.languages.tagged import Germanic
+from swkeys.keywords.languages.word_lists import short_hashes, word_list
 
+GENDERS = ("Fem", "Masc", "Neut")
+"""The list `de.genders` has a noun's place here for its usage."""
+_STRONG_ENDINGS = ("e", "er", "es")
+_GENDER_BY_ENDING = (
+    (re.compile("(?:ung|heit|keit|schaft|ion|tät|ik|ur|enz|anz|ie|in|e)$"), 0),
+    (re.compile("(?:chen|lein|um|ment|nis|ma|en|ing)$"), 2),
+)
+_PLURALS_ONLY = ("daten", "kosten", "leute", "eltern", "ferien", "medien")
 _ADJECTIVE_ENDING = re.compile(r"e[nrsm]?$")
 
 
@@ -37,17 +48,44 @@ class German(Germanic):
         is_name = (last["bound"] == INSEPARABLE) | (last["role"] == NAME)
         named = (is_name & (tokens["role"][terms["example"]] == MODIFIER)).nonzero()[0]
         for place, text in zip(named.tolist(), spell_terms(batch, terms[named]), strict=True):
-            *adjectives, noun = text.split(" ")
-            spelled[place] = " ".join([*map(_weak_adjective, adjectives), noun])
+            spelled[place] = self._plural_name(text) or self._remembered_form(text)
         return spelled
 
     def dictionary_form(self, phrase: str) -> str:
+        """Adjectives take the ending that they have with no article: "maschinelles lernen"."""
         *modifiers, noun = phrase.split(" ")
-        return " ".join([*map(_weak_adjective, modifiers), self.singular(noun)])
+        noun = noun if noun.endswith(_PLURALS_ONLY) else self.singular(noun)
+        if not modifiers:
+            return noun
+        ending = "e" if noun.endswith(_PLURALS_ONLY) else _STRONG_ENDINGS[self._gender(noun)]
+        return " ".join([*(_with_ending(word, ending) for word in modifiers), noun])
+
+    def _plural_name(self, phrase: str) -> str | None:
+        *modifiers, noun = phrase.split(" ")
+        if noun.endswith(("n", "e")) and self.singular(noun) != noun:
+            return " ".join([*(_with_ending(word, "e") for word in modifiers), noun])
+        return None
+
+    @functools.cached_property
+    def _genders(self) -> dict[int, int]:
+        listed = word_list("de.genders")
+        return dict(zip(listed.hashes.tolist(), listed.usage.tolist(), strict=True))
+
+    def _gender(self, noun: str) -> int:
+        """A compound has that of its last part."""
+        parts = [noun[start:] for start in (0, *range(3, len(noun) - 3))]
+        known = (
+            self._genders[own] for own in short_hashes(hashes_of(parts)).tolist() if own in self._genders
+        )
+        guessed = (gender for ending, gender in _GENDER_BY_ENDING if ending.search(noun))
+        return next(known, next(guessed, 1))
 
 
-def _weak_adjective(word: str) -> str:
-    """The form after an article, "erneuerbare", which suits every gender. A first name stays as it is."""
-    is_inflected = _ADJECTIVE_ENDING.search(word) and dictionary_lemma(word, "de") != word
-    is_adjective = dictionary_lemma(word, "de") or word[:-1].endswith(("ische", "liche", "ige", "ale", "te"))
-    return _ADJECTIVE_ENDING.sub("e", word) if is_inflected and is_adjective else word
+def _with_ending(word: str, ending: str) -> str:
+    """A first name, or a place's adjective such as "Berliner", stays as it is."""
+    stem = _ADJECTIVE_ENDING.sub("", word)
+    lemma = dictionary_lemma(word, "de")
+    is_adjective = (
+        lemma != word if lemma else stem.endswith(("isch", "lich", "ig", "al", "ell", "iv", "t", "nd"))
+    )
+    return stem + ending if stem != word and is_adjective else word

@@ -13,5 +13,5 @@ class Spanish(Romance):
         "agosto septiembre octubre noviembre diciembre año años día días mes meses hora horas semana caso "
         "casos parte tiempo ejemplo forma manera tipo tipos vez resumen introducción"
     )
-    plurals = "ones>ón ces>z eses>és ágenes>agen enes>én anes>án s> es>"
+    plurals = "ones>ón ces>z eses>és uses>ús ágenes>agen enes>én anes>án s> es>"
     endings = ((r"(?<=\w{3})(?:es?|s)\n", "\n"), (r"ón\n", "on\n"), (r"z\n", "c\n"))

@@ -23,6 +23,7 @@ from swkeys.keywords.analysis.records import (
     Batch,
 )
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.languages.english.lexicon import describe_words, english_lexicon, is_english
 from swkeys.keywords.languages.spaced import Spaced, after, before, dictionary_lemma, has_capital
 from swkeys.keywords.languages.tagger import assign_roles, tagger_weights
 
@@ -59,7 +60,8 @@ class Tagged(Spaced):
             is_particle = are_among(words, hash_set(self.name_particles))[word_of]
             is_particle &= before(roles == NAME, tokens) & after((roles == NAME) & is_capital, tokens)
             roles[is_particle] = NAME
-            tokens["bound"][is_particle | before(is_particle, tokens)] = INSEPARABLE
+            in_name = is_particle | before(is_particle, tokens)
+            tokens["bound"][in_name], tokens["apart"][in_name] = INSEPARABLE, False
 
     @abstractmethod
     def form_phrases(self, batch: Batch) -> None:
@@ -128,6 +130,8 @@ class Germanic(Tagged):
         """A compound that the dictionary lacks is inflected as its last part is."""
         if noun.endswith(self.inflections):
             for start in (0, *range(3, len(noun) - _SHORTEST_PART)):
+                if start and is_english(noun):
+                    break
                 # German dictionaries tell a noun from a verb by its capital.
                 part = noun[start:].capitalize() if self.code == "de" else noun[start:]
                 if lemma := dictionary_lemma(part, self.code):
@@ -137,11 +141,24 @@ class Germanic(Tagged):
     def form_phrases(self, batch: Batch) -> None:
         tokens = batch.tokens
         roles = tokens["role"]
+        # English terms keep their spaces and their plurals: "Social Media", "machine learning".
+        in_english = _is_commoner_in_english(batch)[tokens["word"]]
+        in_english &= before(in_english, tokens) | after(in_english, tokens)
+        roles[in_english] = np.where(tokens["shape"][in_english] == LOWER, NOUN, NAME)
         is_noun, is_name = roles == NOUN, roles == NAME
-        is_loan = (batch.words["usage"] == 0)[tokens["word"]]
+        is_loan = in_english | (batch.words["usage"] == 0)[tokens["word"]]
         tokens["apart"] |= (roles == MODIFIER) & before(is_noun | is_name, tokens)
         side_by_side = is_noun & before(is_noun | is_name, tokens) | is_name & before(is_noun, tokens)
         tokens["apart"] |= side_by_side & ~(is_loan & before(is_loan, tokens))
         # A capital on an adjective marks a name: "die Vereinigten Staaten".
         in_name = (roles == MODIFIER) & (tokens["shape"] == CAPITAL) & after(is_noun | is_name, tokens)
         tokens["bound"][before(in_name, tokens)] = INSEPARABLE
+
+
+def _is_commoner_in_english(batch: Batch) -> Array:
+    english = batch.words.copy()
+    english["zipf"] = 0
+    describe_words(english, batch.letters, *english_lexicon()[:2])
+    is_content = (batch.words["traits"] | english["traits"]) & STOP == 0
+    found: Array = is_content & (english["zipf"] > np.maximum(batch.words["zipf"], 30))
+    return found

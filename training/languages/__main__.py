@@ -24,7 +24,7 @@ def _labelled(code: str) -> Path:
 
 
 output = Path(__file__).parents[2] / "keywords/data"
-write_word_lists(output / word_lists.FILE)
+write_word_lists(output / word_lists.FILE, _labelled("de"))
 np.savez_compressed(
     output / tagger.FILE, **{code: train_tagger(code, _labelled(code), SEED) for code in LANGUAGES}
 )

@@ -39,7 +39,7 @@ def _roles(tags: list[str], code: str) -> list[int]:
 def _labelled_batch(code: str, rows: list[dict]) -> Batch:
     batch = language_of(code).tokenise([row["text"] for row in rows])
     for row, start, end in zip(rows, batch.bounds, batch.bounds[1:], strict=False):
-        ends, tags = zip(*row["tokens"], strict=True)
+        ends, tags, *_ = zip(*row["tokens"], strict=True)
         tokens = batch.tokens[start:end]
         tokens["role"] = np.array(_roles(list(tags), code))[np.searchsorted(ends, tokens["end"])]
     batch.tokens["role"][batch.words["makeup"][batch.tokens["word"]] != LETTERS] = OTHER

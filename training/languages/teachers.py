@@ -47,14 +47,18 @@ def _prose(corpora: Path, code: str) -> Iterator[str]:
 
 
 def label_prose(code: str, model: Path, corpora: Path, labelled: Path) -> None:
-    """Writes a line for each paragraph: its text, and each token's end and part of speech."""
+    """Writes a line for each paragraph: its text, and each token's end, part of speech and gender."""
     import spacy
 
     teacher = spacy.load(model, enable=["tok2vec", "morphologizer"])
     with labelled.open("w") as lines:
         for parsed in teacher.pipe(_prose(corpora, code), batch_size=64):
             tokens = [
-                (token.idx + len(token), "PARTICIPLE" if "VerbForm=Part" in token.morph else token.pos_)
+                (
+                    token.idx + len(token),
+                    "PARTICIPLE" if "VerbForm=Part" in token.morph else token.pos_,
+                    "".join(token.morph.get("Gender")),
+                )
                 for token in parsed
             ]
             print(json.dumps({"text": parsed.text, "tokens": tokens}), file=lines)

@@ -1,8 +1,10 @@
 """Each language's commonest words from wordfreq, classed by what simplemma's dictionary says of them."""
 
+import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,9 @@ from wordfreq.chinese import SIMPLIFIED_MAP
 from swkeys.keywords.analysis.characters import hashes_of
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.languages.evidence import COUNTED
+from swkeys.keywords.languages.german import GENDERS
 from swkeys.keywords.languages.listed import RESOURCES
+from swkeys.keywords.languages.spaced import dictionary_lemma
 from swkeys.keywords.languages.word_lists import ADJECTIVE_FORM, VERB_FORM, short_hashes
 from training.languages.teachers import LANGUAGES
 
@@ -58,13 +62,22 @@ def _verbs_and_adjectives(code: str) -> Callable[[str], int]:
     resources = RESOURCES.get(code)
     if not resources or not (resources.verbs or resources.adjectives):
         return lambda _: 0
-    from swkeys.keywords.languages.spaced import dictionary_lemma
 
     def class_of(word: str) -> int:
         lemma = dictionary_lemma(word, resources.dictionary) or ""
         # Dictionaries list a verbal noun under its verb.
         is_verbal_noun = re.search(r"(?:[nc]i[eaiu]|ní|ння|н[еи]то)$", word)
         if resources.verbs and re.search(f"(?:{resources.verbs})$", lemma) and not is_verbal_noun:
+            return VERB_FORM
+        # A Scandinavian verb ends as nouns do, and shows by having a participle.
+        is_inflected = (
+            lemma not in ("", word) and lemma[-1] in "ae" and not word.endswith(("n", "na", "ne", "or"))
+        )
+        if (
+            code in ("sv", "da", "no")
+            and is_inflected
+            and dictionary_lemma(f"{lemma}nde", resources.dictionary)
+        ):
             return VERB_FORM
         return ADJECTIVE_FORM * bool(
             resources.adjectives and re.search(f"(?:{resources.adjectives})$", lemma)
@@ -83,8 +96,19 @@ def _columns(name: str, words: list[str], zipf: list[int], usage: list[int]) -> 
     }
 
 
-def write_word_lists(path: Path) -> None:
-    stored: dict[str, Array] = {}
+def _german_genders(labelled: Path) -> dict[str, Array]:
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for line in labelled.read_text().splitlines():
+        row = json.loads(line)
+        for (start, *_), (end, tag, gender) in pairwise([(0,), *row["tokens"]]):
+            if tag == "NOUN" and gender in GENDERS and len(noun := row["text"][start:end].strip()) < 60:
+                votes[noun.lower()][gender] += 1
+    genders = [GENDERS.index(own.most_common(1)[0][0]) for own in votes.values()]
+    return _columns("de.genders", [*votes], [0] * len(votes), genders)
+
+
+def write_word_lists(path: Path, labelled_german: Path) -> None:
+    stored = _german_genders(labelled_german)
     for code in (*COUNTED[1:], "zh", "ko"):
         words = _commonest(code, _SIZES.get(code, _USUAL_SIZE))
         class_of = _paradigm_classes(code) if code in LANGUAGES else _verbs_and_adjectives(code)

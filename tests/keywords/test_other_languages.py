@@ -1,0 +1,186 @@
+"""Noun phrases and dictionary forms beyond English, and text in several languages."""
+
+import subprocess
+import sys
+
+import pytest
+
+from swkeys import Extractor, Options, Profile
+from swkeys.keywords.languages.detection import detect, query_languages
+from swkeys.keywords.languages.registry import CODES
+from swkeys.keywords.stages import Stages
+from tests.keywords.test_extractor import Known
+
+EVERY_TAG = Extractor(Options(top=64, min_weight=0))
+
+
+def tags(text):
+    return {keyword.text for keyword in EVERY_TAG.extract(text)}
+
+
+def phrases(text):
+    """The language, and every phrase that the ranking gets to choose from."""
+    stages = Stages(Options())
+    (group,) = stages.analyse(stages.read([text], {}))
+    found = stages.propose(group.batch)
+    return found.batch.language.code, {*found.batch.language.spell(found.batch, found.terms)}
+
+
+# The language, a text, phrases that it must have, and words that none may hold.
+CASES = [
+    (
+        "fr",
+        "L'intelligence artificielle transforme l’hôpital. Les médecins utilisent des images médicales. "
+        "La consommation d'énergie et la main-d'œuvre inquiètent les pouvoirs publics.",
+        "intelligence artificielle, médecin, image médicale, consommation d'énergie, main-d'œuvre",
+        "transforme utilisent inquiètent",
+    ),
+    (
+        "es",
+        "Buenos Aires tiene un nuevo plan de transporte. Los vecinos piden autobuses eléctricos en "
+        "Buenos Aires.",
+        "buenos aires, plan de transporte, vecino, autobús eléctrico",
+        "tiene piden",
+    ),
+    (
+        "pt",
+        "O prefeito de São Paulo visitou o Rio de Janeiro. Os médicos usam painéis solares nos "
+        "hospitais públicos.",
+        "são paulo, rio de janeiro, painel solar, hospital público",
+        "visitou usam",
+    ),
+    (
+        "it",
+        "I medici usano l'intelligenza artificiale nelle scuole pubbliche. Il governo discute delle energie "
+        "rinnovabili con l'Unione Europea.",
+        "medico, intelligenza artificiale, scuola pubblica, energia rinnovabile, unione europea",
+        "usano discute",
+    ),
+    (
+        "de",
+        "Die Vereinigten Staaten erhöhen die Zölle. Mit maschinellem Lernen und dem öffentlichen Verkehr "
+        "verdienen Firmen Geld. Sie werben in den Social Media.",
+        "vereinigte staaten, zoll, maschinelles lernen, öffentlicher verkehr, firma, social media",
+        "erhöhen verdienen",
+    ),
+    (
+        "nl",
+        "De regering verhoogt de subsidies voor zonnepanelen. Windmolens leveren groene stroom, zegt "
+        "Anna van Dijk.",
+        "subsidie, zonnepaneel, groene stroom, anna van dijk",
+        "verhoogt leveren",
+    ),
+    (
+        "ru",
+        "В Нижнем Новгороде открыли метро. Жители обсудили с Анной Петровой цены на природный газ, "
+        "развитие солнечной энергетики и решение ООН.",
+        "нижний новгород, метро, анна петрова, природный газ, солнечная энергетика, оон",
+        "открыли обсудили",
+    ),
+    ("zh", "电动汽车的补贴政策在中国取得了很大的成功。", "电动汽车, 补贴政策, 中国", "的 了"),
+    ("zh", "臺灣的電動汽車很多，電動汽車的電池是一個問題。", "臺灣, 電動汽車, 電池", "的 是"),
+    (
+        "ko",
+        "정부는 전기자동차 보조금을 확대하고 서울시의 충전 시설을 정비한다.",
+        "전기자동차 보조금, 충전 시설, 서울시",
+        "확대 정비 을",
+    ),
+    ("ja", "働き方改革で残業が減った。学び方の見直しも進む。", "働き方改革, 残業, 学び方", "減"),
+    (
+        "sv",
+        "Regeringen höjer skatten på bensin, och kommunerna bygger laddstationer.",
+        "skatt, kommun",
+        "och höj bygg",
+    ),
+    (
+        "pl",
+        "Rząd zwiększa dopłaty do paneli, a gminy budują nowe drogi dla rowerów.",
+        "rząd, rower",
+        "dla budują",
+    ),
+    (
+        "uk",
+        "Уряд збільшує підтримку шкіл, а міста будують дороги для велосипедів.",
+        "уряд, велосипед",
+        "для будують",
+    ),
+    (
+        "tr",
+        "Hükümet Ankara'da yeni okullar açıyor ve öğretmenler için bütçe ayırıyor.",
+        "ankara, öğretmen",
+        "için açıyor",
+    ),
+    ("hi", "सरकार ने किसानों के लिए नई योजना की घोषणा की। दिल्ली में बारिश हुई।", "दिल्ली, सरकार", "लिए में"),
+    ("ar", "أعلنت الحكومة عن خطة في مجال الطاقة الشمسية من أجل المدارس.", "الطاقة, المدارس", "عن في"),
+]
+
+
+@pytest.mark.parametrize(("code", "text", "wanted", "unwanted"), CASES, ids=[case[0] for case in CASES])
+def test_a_language_is_detected_and_gives_its_noun_phrases(code, text, wanted, unwanted):
+    detected, found = phrases(text)
+    assert detected == code
+    assert {*wanted.split(", ")} <= found
+    assert [tag for tag in found for word in unwanted.split() if word in tag] == []
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_every_language_can_be_chosen(code):
+    empty, named = Extractor(Options(language=code, min_weight=0)).extract_many(["", "1, Kubernetes, 2."])
+    assert empty == []
+    assert "kubernete" in named[0].text
+
+
+def test_words_with_one_stem_stay_apart():
+    text = "L'université étudie l'univers. L'informatique traite l'information."
+    assert {"université", "univers", "informatique", "information"} <= tags(text)
+
+
+def test_each_paragraph_is_read_in_its_own_language():
+    found = tags(
+        "The museum is closed on Monday for the renovation of the sculpture garden.\n\n"
+        "Le musée est fermé le lundi. Les billets pour le jardin de sculptures restent valables.\n\n"
+        "Öffnungszeiten\n\nDas Museum ist am Montag geschlossen, und die Eintrittskarten bleiben gültig."
+    )
+    assert {"sculpture garden", "billet", "eintrittskarte"} <= found
+    assert {"the", "les", "le", "das", "die", "restent"}.isdisjoint(" ".join(found).split())
+
+
+def test_a_short_text_shows_its_language_by_its_small_words():
+    assert "bolo de cenoura" in phrases("Receita de bolo de cenoura com chocolate")[1]
+
+
+def test_text_too_short_to_tell_takes_the_language_of_its_collection():
+    collection = ["Les journaux parlent de la crise et des élections."] * 3
+    assert detect("Restaurants").code == "en"
+    profile = Profile.from_bytes(Extractor().learn(collection).to_bytes())
+    assert Extractor(profile=profile).explain("Restaurants", Known()).language == "fr"
+    japanese = Extractor().learn(["東京都は補助金を増やす。"] * 3)
+    assert Extractor(profile=japanese).explain("東京大学").language == "ja"
+
+
+def test_a_listing_with_a_name_in_another_script_is_english():
+    assert "ceramic bowl" in tags(
+        "Handmade blue ceramic bowl, a gift for the kitchen, ceramic bowl ชามเซรามิกทำมือสีน้ำเงิน"
+    )
+
+
+def test_chinese_is_not_read_as_japanese():
+    assert query_languages("电动汽车") == query_languages("電動汽車", "zh") == ["zh"]
+    assert query_languages("電気自動車") == ["ja"]
+    assert "电动汽车" in Extractor().query_terms("电动汽车补贴")
+
+
+def test_a_query_gives_the_dictionary_forms_of_its_words():
+    assert "солнечная панель" in Extractor().query_terms("солнечных панелей")
+    assert "panneau solaire" in Extractor().query_terms("les panneaux solaires")
+
+
+def test_english_loads_no_other_language():
+    job = (
+        "import sys, swkeys; from swkeys.keywords.warmup import warm_up; warm_up();"
+        "swkeys.Extractor().extract('Pink hair clip'); print(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", job], text=True).split()
+    assert {"simplemma", "pymorphy3", "fugashi", "rjieba", "mecab_ko", "gcld3", "stopwordsiso"}.isdisjoint(
+        imported
+    )
