@@ -1,6 +1,7 @@
 """Tagging before indexing: one short document, and a whole load beside loading and then backfilling."""
 
 import json
+import os
 import re
 import statistics
 import sys
@@ -68,28 +69,41 @@ def _actions(texts: Sequence[str]) -> Iterable[dict[str, str]]:
     return ({"_id": str(number), "text": text} for number, text in enumerate(texts))
 
 
+class _Stopwatch:
+    """The servers and any worker are our descendants, so their CPU time counts in the whole."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._started = self._readings()
+
+    def _readings(self) -> tuple[float, float, float]:
+        return time.monotonic(), cpu_seconds(os.getpid()), cpu_seconds(self._rig.cluster_pid)
+
+    def report(self, label: str) -> float:
+        wall, whole, cluster = (now - then for now, then in zip(self._readings(), self._started, strict=True))
+        print(
+            f"{label}: {wall:.1f} s; CPU {whole:.1f} s, of which {cluster:.1f} s in the cluster", flush=True
+        )
+        return wall
+
+
 def loading(rig: Rig, data: Path, documents: int = 100_000) -> None:
-    """Into an empty index, until every tag is searchable."""
+    """With opensearch-py's `helpers.bulk` into an empty index, until every tag is searchable."""
     texts = list(made_up(data, documents, 1000))
     with rig.index("afterwards") as name, rig.worker():
         remove(rig.cluster, name, fields=False)  # or the worker would tag as we load
-        started, cpu = time.monotonic(), cpu_seconds(rig.cluster_pid)
+        watch = _Stopwatch(rig)
         _load(rig, name, _actions(texts))
-        plain = time.monotonic() - started
+        watch.report("Loading")
         set_up(rig.cluster, revised(name, None, {}, fields=("text",)))
         rig.backfill(name)
-        twice, cpu = time.monotonic() - started, cpu_seconds(rig.cluster_pid) - cpu
-    print(f"Loading ({plain:.1f} s), setup and backfill: {twice:.1f} s; the cluster's CPU {cpu:.1f} s")
+        twice = watch.report("Loading, setup and backfill")
     for processes in (0, PROCESSES):
         with rig.index("first") as name:
-            started, cpu = time.monotonic(), cpu_seconds(rig.cluster_pid)
+            watch = _Stopwatch(rig)
             _load(rig, name, IndexTagger(name, rig.cluster, processes=processes).tag_actions(_actions(texts)))
-            once, cpu = time.monotonic() - started, cpu_seconds(rig.cluster_pid) - cpu
+            print(f"  {twice / watch.report(f'Tagged first, {processes=}'):.2f} times as fast")
             assert count(rig.cluster, name, load_setup(rig.cluster, name).is_tagged) > 0.999 * documents
-            print(
-                f"Tagged first, processes={processes}: {once:.1f} s, {twice / once:.2f} times as fast; "
-                f"the cluster's CPU {cpu:.1f} s"
-            )
             if processes:
                 print(f"  a worker rewrites {_rewritten(rig, name, documents):.1%} for a new profile")
 
