@@ -5,6 +5,7 @@ import json
 import random
 import re
 import subprocess
+from importlib import import_module
 from pathlib import Path
 
 import opensearchpy.helpers
@@ -166,7 +167,7 @@ def test_every_kind_of_action(module_cluster, articles, tagger, name):
     tagged = list(tagger.tag_actions(actions()))
     assert tagged[-3:] == untouched
     # Elastic's client talks to no other product, so ours sends what their helper makes of each action.
-    expand = pytest.importorskip(f"{name}.helpers").expand_action
+    expand = import_module(f"{name}.helpers").expand_action
     opensearchpy.helpers.bulk(module_cluster.client, tagged, index=articles, expand_action_callback=expand)
     for id_ in ("flat", "raw", "updated"):
         found = tags(module_cluster, articles, f"{name}-{id_}")
