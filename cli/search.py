@@ -43,6 +43,7 @@ def _print_text(results: "Results", first: int) -> None:
 @click.option("--match", type=click.Choice(["all", "any"]), default="all", help="Of the keywords.")
 @click.option("--exclude", multiple=True, help="Drop documents with this keyword. Repeatable.")
 @click.option("--topic", multiple=True, metavar="A|B", help="Keep documents with any of these keywords.")
+@click.option("--broader", multiple=True, metavar="CONCEPT", help="Keep documents under it. Repeatable.")
 @click.option("--filter", multiple=True, metavar="FIELD:VALUE", help="On a facet field. Repeatable.")
 @click.option(
     "--words", type=click.Choice(["auto", "all", "any"]), default="auto", help="Needed of the query."

@@ -77,6 +77,8 @@ def command(
         print_report(training, vocabulary is not None)
     is_applied = apply and not training.is_worse
     if setup and is_applied:
+        # Its settings may have been changed meanwhile.
+        setup = _setup_of(cluster, source, tags_field, fields or setup.fields, chosen)
         _apply(cluster, setup, training, vocabulary, as_text)
     if not as_text:
         print_json(report_as_json(training) | {"applied": is_applied})

@@ -105,6 +105,11 @@ class Setup(Record, kw_only=True, tag="setup"):
         return f"{self.target}.{FACET_ALIAS if self.has_guessed_mapping else 'terms'}"
 
     @property
+    def broader_field(self) -> str:
+        """Holds the labels of a document's concepts, and of all above them."""
+        return f"{self.target}.broader"
+
+    @property
     def tag_fields(self) -> list[str]:
         """The parts of `_source` that hold the tags and their weights, in any format."""
         return [f"{self.target}.{name}" for name in ("terms", "term_weights", "weights")]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from swkeys.cluster.reading.queries import all_of
+from swkeys.keywords.vocabulary.concepts import Branch
 from swkeys.search.aggregations import (
     among,
     buckets_in,
@@ -27,6 +28,7 @@ Rank = Callable[[Mapping[str, int]], list[str]]
 _CANDIDATES = 100
 _DEEPEST_LIST = 2000
 _RELATED = 6
+_CONCEPTS_PER_VALUE = 3  # a tree spends many of its lines on the way down
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class _Plan:
     key: str
     """Names the aggregation: a field's name may hold characters that an aggregation's may not."""
     field: ValueField
-    kind: Literal["tags", "keyword", "date"]
+    kind: Literal["tags", "concepts", "keyword", "date"]
     chosen: Sequence[str]
     others: list[Json]
     """The filters of the other facets."""
@@ -54,6 +56,10 @@ class Facets:
 
         self._tags = plan(index.tags.path, "keywords", index.tags, "tags", request.keyword)
         self._plans = [self._tags]
+        if index.concepts and index.thesaurus and not keywords_only:
+            self._plans.append(
+                plan(index.setup.broader_field, "concepts", index.concepts, "concepts", request.broader)
+            )
         for number, (name, field) in enumerate({} if keywords_only else index.facet_fields.items(), 1):
             kind = "date" if field.is_date else "keyword"
             self._plans.append(
@@ -100,6 +106,9 @@ class Facets:
             else:
                 counts = self._true_commonest(plan, reply, ask)
             of_chosen = counts_in(plan.field, replies.get(f"{plan.key}_chosen", {}))
+            if plan.kind == "concepts":
+                facets.append(self._tree(plan, counts, of_chosen))
+                continue
             values = [FacetValue(value, of_chosen.get(value, 0), True) for value in plan.chosen]
             values += [FacetValue(*item) for item in counts.items()][: self._request.values]
             facets.append(Facet(plan.name, plan.kind, values, len(counts) > self._request.values))
@@ -114,9 +123,22 @@ class Facets:
                 named[f"{plan.key}_chosen"] = among(plan.others, counting(plan.field, plan.chosen))
         return named
 
+    def _tree(self, plan: _Plan, counts: dict[str, int], of_chosen: Mapping[str, int]) -> Facet:
+        thesaurus, shown = self._selection.index.thesaurus, self._shown(plan)
+        assert thesaurus
+
+        def values(branches: list[Branch]) -> list[FacetValue]:
+            return [FacetValue(label, n, label in plan.chosen, values(below)) for label, n, below in branches]
+
+        listed = {label: of_chosen.get(label, 0) for label in plan.chosen} | dict([*counts.items()][:shown])
+        return Facet(plan.name, plan.kind, values(thesaurus.tree(listed)), len(counts) > shown)
+
+    def _shown(self, plan: _Plan) -> int:
+        return self._request.values * (_CONCEPTS_PER_VALUE if plan.kind == "concepts" else 1)
+
     def _wanted(self, plan: _Plan) -> int:
         """One more than is shown tells whether there are more."""
-        return self._request.values + len(plan.chosen) + 1
+        return self._shown(plan) + len(plan.chosen) + 1
 
     def _depth(self, plan: _Plan) -> int:
         return 25 + 4 * self._wanted(plan)
@@ -130,7 +152,7 @@ class Facets:
 
     def _true_commonest(self, plan: _Plan, reply: Mapping[str, Any], ask: Ask) -> dict[str, int]:
         """Exact counts, highest first. A value may lead overall and yet be low on every shard's list."""
-        shown = self._request.values
+        shown = self._shown(plan)
         counts = _unchosen(plan, reply)
         lowest = sorted(counts.values())[-shown] if len(counts) >= shown else 0
         if _most_of_an_unlisted_value(reply) > lowest:

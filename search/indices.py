@@ -10,13 +10,14 @@ from zlib import crc32
 
 import msgspec
 
-from swkeys.cluster.collection import Collection
+from swkeys.cluster.collection import Collection, vocabulary_of
 from swkeys.cluster.connection import Cluster, ClusterError, path_of
 from swkeys.cluster.reading.queries import search
 from swkeys.cluster.setups import Setup, find_setup, list_setups
 from swkeys.cluster.tags import document_of
 from swkeys.keywords.options import Options
 from swkeys.keywords.types import TextError
+from swkeys.keywords.vocabulary.concepts import Vocabulary
 from swkeys.search.errors import Missing, in_plain_words
 from swkeys.search.recent import Recent
 
@@ -69,10 +70,18 @@ class SearchIndex:
     """Whether every text field knows where its words stand."""
     collection: Collection | None = None
     """The stored profile and the word counts, if there is a cluster to ask."""
+    concepts: ValueField | None = None
+    """The field of broader concepts, if tags come from a vocabulary or a model."""
 
     @cached_property
     def extractor(self) -> "Extractor":
         return self.collection.extractor() if self.collection else _extractor(self.setup.options)
+
+    @cached_property
+    def thesaurus(self) -> Vocabulary | None:
+        """The vocabulary, if it has a hierarchy."""
+        found = self.collection and self.concepts and vocabulary_of(self.collection.cluster, self.setup)
+        return found if found and found.broader else None
 
     def spell(self, tag: str) -> str:
         return self.extractor.spell(tag) if len(tag) <= _LONGEST_TAG else tag
@@ -161,7 +170,9 @@ class ServedIndices:
 
     def _describe(self, setup: Setup) -> SearchIndex:
         valued = (*setup.facets, *setup.display)
-        paths = [form for path in (*setup.fields, *valued) for form in (path, f"{path}.*")]
+        paths = [
+            form for path in (*setup.fields, *valued, setup.broader_field) for form in (path, f"{path}.*")
+        ]
         try:
             reply = self._cluster.request("GET", path_of(setup.name, "_field_caps"), params={"fields": paths})
         except ClusterError as error:
@@ -177,6 +188,7 @@ class ServedIndices:
             self._languages_of(setup),
             all(mapped.types(mapped.analysed(path)) <= {"text"} for path in setup.fields),
             self._collection_of(setup),
+            mapped.countable(setup.broader_field) if setup.sources.inputs() else None,
         )
 
     def _collection_of(self, setup: Setup) -> Collection:

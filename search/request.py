@@ -63,17 +63,19 @@ class Filters(CheckedRequest):
         default=(), max_length=MOST_TOPICS
     )
     """Keywords with `|` between them. Keep documents that have at least one. Repeatable."""
+    broader: tuple[str, ...] = Field(default=(), max_length=MOST_FILTERS)
+    """Keep documents with this concept of the thesaurus, or with one below it. Repeatable."""
     filter: tuple[str, ...] = Field(default=(), max_length=MOST_FILTERS)
     """FIELD:VALUE for a configured facet field; a date is 2024 or 2024-05. One field's values are ORed."""
 
-    @field_validator("keyword", "exclude", "topic", "filter")
+    @field_validator("keyword", "exclude", "topic", "broader", "filter")
     @classmethod
     def _distinct(cls, values: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(value for value in values if value))
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.keyword or self.exclude or self.topic or self.filter)
+        return bool(self.keyword or self.exclude or self.topic or self.broader or self.filter)
 
     @property
     def chosen_keywords(self) -> list[str]:

@@ -42,7 +42,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class FacetValue:
-    """`count` is exact. A chosen year has its months as `children`."""
+    """`count` is exact. A chosen year has its months as `children`, and a concept its narrower ones."""
 
     value: str
     count: int
@@ -55,7 +55,7 @@ class Facet:
     """`more` says that there are further values. The facet of kind `tags` comes first."""
 
     field: str
-    kind: Literal["tags", "keyword", "date"]
+    kind: Literal["tags", "concepts", "keyword", "date"]
     values: list[FacetValue]
     more: bool
 

@@ -27,6 +27,8 @@ class Selection:
         request, terms = self.request, self.index.setup.terms_field
         clauses = text_clauses(self.index, self.criteria)
         clauses["filter"] = [{"terms": {terms: topic.split(TOPIC_SEPARATOR)}} for topic in request.topic]
+        concepts = self.index.concepts.path if self.index.concepts else self.index.setup.broader_field
+        clauses["filter"] += [{"term": {concepts: label}} for label in request.broader]
         if request.match == "all":
             clauses["filter"] += [{"term": {terms: tag}} for tag in request.keyword]
         if request.exclude:

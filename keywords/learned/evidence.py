@@ -71,7 +71,8 @@ class Proposer:
         )
         cells = np.sort(np.concatenate([each.cells() for each in proposed]))
         cells = cells[(np.diff(cells, prepend=-1) > 0) & is_known[cells % len(is_known)]]
-        concepts = Sparse.of(*np.divmod(cells, len(is_known)), 0.0, vectors.height, len(is_known))
+        rows, columns = np.divmod(cells, len(is_known))
+        concepts = Sparse.of(rows, columns, 0.0, vectors.height, len(is_known))
 
         regression = vectors.products_at(evidence.regression, concepts)
         voted, worded = voters.products_at(evidence.tags, concepts), words.products_at(wording, concepts)

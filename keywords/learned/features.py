@@ -71,7 +71,7 @@ def _count(
     columns, counts = np.empty(2 * len(tokens), np.uint32), np.zeros(2 * len(tokens), np.float32)
     after_entry = np.zeros(width, np.int32)
     for document in range(len(bounds) - 1):
-        before = -1
+        before = np.int64(-1)
         for token in tokens[bounds[document] : bounds[document + 1]]:
             word, pair = np.int64(numbers[token.word]), -1
             if word >= 0 and before >= 0 and not token.opens:

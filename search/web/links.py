@@ -61,6 +61,9 @@ class Links:
         chosen, excluded = self._request.keyword, self._request.exclude
         return self.to(keyword=_without(chosen, tag), exclude=_toggled(excluded, tag))
 
+    def broader(self, label: str) -> str:
+        return self.to(broader=_toggled(self._request.broader, label))
+
     def filter(self, chosen: str) -> str:
         return self.to(filter=_toggled(self._request.filter, chosen))
 
@@ -78,7 +81,7 @@ class Links:
         return self.to(filter=kept)
 
     def unfiltered(self) -> str:
-        return self.to(keyword=(), exclude=(), topic=(), filter=(), match="all", within="")
+        return self.to(keyword=(), exclude=(), topic=(), broader=(), filter=(), match="all", within="")
 
     def more_values(self) -> str | None:
         shown = self._request.values

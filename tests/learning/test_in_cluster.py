@@ -1,7 +1,9 @@
 import json
 import random
+import re
 
 import pytest
+import urllib3
 from click.testing import CliRunner
 
 from swkeys.cli.main import main
@@ -9,6 +11,8 @@ from swkeys.cluster.connection import path_of
 from swkeys.cluster.setups import load_setup
 from tests.ingest.helpers import backfill, create, hits, poll_until_idle, poller_with_worker, put, tags
 from tests.learning.tickets import CORN, THESAURUS, tickets
+from tests.support.commands import swkeys_process
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -42,6 +46,16 @@ def test_concepts_are_stored_with_ids_and_follow_the_thesaurus(cluster, index, r
         "POST", path_of(index, "_search"), {"query": {"term": {"swkeys.broader": "Crops"}}}
     )
     assert [hit["_id"] for hit in found["hits"]["hits"]] == ["corn"]
+
+    results = json.loads(run("search", index, "--broader", "Cereals", "--format", "json").stdout)
+    assert [hit["id"] for hit in results["hits"]] == ["corn"]
+    (crops,) = results["facets"][1]["values"]
+    (cereals,) = crops["children"]
+    assert (crops["value"], cereals["selected"], cereals["children"][0]["value"]) == ("Crops", True, "Maize")
+    with swkeys_process("serve", "--port", 0, cluster=cluster) as server:
+        wait_until(lambda: "Serving on" in server.log, "the page", seconds=240)
+        page = urllib3.request("GET", re.search(r"Serving on (\S+)", server.log)[1]).data.decode()
+    assert re.search(r'broader=Crops.*?class="narrower".*?broader=Cereals', page, re.DOTALL)
 
     thesaurus.write_text(THESAURUS.replace("; skos:narrower :cereals", ""), "utf-8")
     run("setup", index, "--vocabulary", thesaurus)

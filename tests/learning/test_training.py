@@ -8,6 +8,7 @@ import pytest
 
 from swkeys import Document, Extractor, Model, Options, SwkeysError, Vocabulary, train
 from swkeys.keywords.learned.training.boosting import fit_ranker
+from swkeys.keywords.learned.training.examples import example_key
 from swkeys.keywords.vocabulary.ranker import logistic
 from tests.keywords.test_commands import rows, swkeys
 from tests.learning.tickets import CORN, TOPICS, as_lines, texts, tickets
@@ -54,7 +55,8 @@ def test_a_model_in_use_gains_nothing_from_having_seen_the_documents(training):
     first = train(noisy)
     again = train(noisy, in_use=Extractor(model=first.model))
     assert (again.in_use, again.is_worse) == (again.learned, False)
-    assert train(tickets(20, start=500), in_use=Extractor(model=training.model)).in_use.f1 > 0.9
+    learned_from = [pair for pair in tickets(150) if example_key(pair[0]) not in training.model.trial_tags]
+    assert train(learned_from[:20], in_use=Extractor(model=training.model)).is_worse
 
 
 def test_a_taste_in_free_phrases_carries_over_to_new_ones():
@@ -129,7 +131,6 @@ def test_a_damaged_or_newer_model_is_refused(training):
             Model.from_bytes(bytes(changed))
 
 
-@pytest.mark.skipif(not FORMAT_1.exists(), reason="not written yet")
 def test_what_format_1_stored_still_tags():
     """The files were written once, and must never be made again."""
     assert share_right(Extractor(model=Model.read(FORMAT_1 / "tickets.model")), tickets(60, start=1000)) > 0.9

@@ -44,7 +44,7 @@ def sample_of(tagged: Iterable[tuple[Document | str, Sequence[str]]]) -> tuple[l
         ]
         if not tags or not (document.text.strip() or document.title.strip()):
             continue
-        if (key := _key_of(document)) in kept:
+        if (key := example_key(document)) in kept:
             tags = [*kept[key].tags, *tags]
         else:
             heapq.heappush(greatest_first, -key)
@@ -56,7 +56,7 @@ def sample_of(tagged: Iterable[tuple[Document | str, Sequence[str]]]) -> tuple[l
     return sorted(kept.values()), dropped
 
 
-def _key_of(document: Document) -> int:
+def example_key(document: Document) -> int:
     """Models store these, so it must stay as it is."""
     text = f"{document.title.strip()}\n{document.text.strip()}"
     return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest())
@@ -70,7 +70,8 @@ def are_free_phrases(examples: Sequence[Example]) -> bool:
 def vocabulary_from(examples: Sequence[Example], are_free: bool) -> Vocabulary:
     """Each tag in its commonest spelling. On a fixed list, "glass" and "glasses" may be two on purpose."""
     number: dict[str, int] = {}
-    labels, alternatives = [], []
+    labels: list[str] = []
+    alternatives = []
     for tag, _ in Counter(tag for example in examples for tag in example.tags).most_common():
         key = folded(tag)
         key = key.removesuffix("s") if are_free and len(key) > 3 else key

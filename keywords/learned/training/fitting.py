@@ -89,7 +89,7 @@ class Fitter:
         size = len(self._texts)
         described = min(size, _MOST_FOR_RANKERS)
         bounds = np.linspace(0, described, -(-described * _FOLDS // size) + 1).astype(int).tolist()
-        rows, shares = [], np.linspace(0.3, 0.85, len(bounds) + 1).tolist()
+        rows, shares = list[list[Rows]](), np.linspace(0.3, 0.85, len(bounds) + 1).tolist()
         for fold, (start, end) in enumerate(pairwise(bounds)):
             advance = self._step("Learning the tags", shares[fold], shares[fold + 1])
             evidence = collection.evidence((examples < start) | (examples >= end), advance)

@@ -11,10 +11,9 @@ import numpy as np
 from swkeys.keywords.compiled import Array, kernel
 from swkeys.keywords.sparse import Sparse
 
-_RIVALS = 60  # concepts that a document is a counter-example of
+_RIVALS = 100  # concepts that a document is a counter-example of
 _CONCEPTS_OF_A_FEATURE = 300
 _PENALTY = 1.0
-_NEGATIVE_TARGET = 0.0
 _PASSES = 5
 _LEAST_WEIGHT = 0.003
 _MOST_WEIGHTS = 5_000_000
@@ -35,8 +34,8 @@ def fit_regression(vectors: Sparse, tags: Sparse, advance: Callable[[float], Non
             vectors.sizes[others.columns]
         )
         room = int(np.minimum(entries, vectors.width).sum())
-        found = _solve(vectors, own, others, room, least, _PENALTY, _NEGATIVE_TARGET, _PASSES)
-        parts.append(Sparse(*(array.copy() for array in found), vectors.width))
+        starts, columns, values = _solve(vectors, own, others, room, least)
+        parts.append(Sparse(starts, columns.copy(), values.copy(), vectors.width))
         if sum(len(part.values) for part in parts) > 2 * _MOST_WEIGHTS:
             whole, least = strongest(Sparse.stacked(parts), _MOST_WEIGHTS)
             parts = [whole]
@@ -68,9 +67,6 @@ def _solve(
     rivals: Sparse,
     room: int,
     least: float,
-    penalty: float,
-    negative_target: float,
-    passes: int,
 ) -> tuple[Array, Array, Array]:
     """Dual coordinate descent (Hsieh et al. 2008) on the squared shortfall from 1, or excess over 0."""
     concepts, used = len(holders.starts) - 1, 0
@@ -91,7 +87,7 @@ def _solve(
             if not has_it[document]:
                 documents[size], duals[size] = document, 0
                 size += 1
-        for _ in range(passes):
+        for _ in range(_PASSES):
             for place in range(size):
                 chance = chance * 48271 % 2147483647  # shuffles as it goes, alike on every run
                 other = place + chance % (size - place)
@@ -101,8 +97,8 @@ def _solve(
                 first, end = np.uint64(vectors.starts[document]), np.uint64(vectors.starts[document + 1])
                 for entry in range(first, end):
                     score += weights[vectors.columns[entry]] * vectors.values[entry]
-                shortfall = 1 - score if has_it[document] else score - negative_target
-                change = max((shortfall - penalty * duals[place]) / (1 + penalty), -duals[place])
+                shortfall = 1 - score if has_it[document] else score
+                change = max((shortfall - _PENALTY * duals[place]) / (1 + _PENALTY), -duals[place])
                 if change != 0:
                     duals[place] += change
                     step = np.float32(change if has_it[document] else -change)

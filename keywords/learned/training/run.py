@@ -20,7 +20,6 @@ from swkeys.keywords.vocabulary.concepts import Vocabulary
 
 LEAST_DOCUMENTS = 20
 FEW_USES = 5
-_LEAST_COMPARED = 4
 # The default method gets its frequencies and its profile from about this much.
 _DOCUMENTS_COUNTED, _CHARACTERS_COUNTED = 2500, 4_000_000
 
@@ -40,7 +39,7 @@ class Training:
     untrained: Agreement
     """The default method, or the vocabulary alone if one was given."""
     in_use: Agreement | None
-    """None if there is no tagger in use, or it has learned from nearly all the held-back documents."""
+    """None if no tagger was given to compare with."""
     is_worse: bool
     """Than the tagger in use, on the documents that are new to both; with no `in_use`, than `untrained`."""
     unknown_tags: Counter[str]
@@ -87,7 +86,7 @@ def train(
     learned = trial.agreement(own)
     untrained = trial.agreement(trial.tags_by(Extractor(options, vocabulary=vocabulary)))
     former = trial.fair_tags_by(in_use) if in_use else {}
-    rival = trial.agreement(former) if len(former) >= _LEAST_COMPARED else None
+    rival = trial.agreement(former) if former else None
     uses = model.evidence.uses[:, TAGGED]
     keys = np.array([example.key for example in examples], np.uint64)
     return Training(

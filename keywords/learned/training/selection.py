@@ -12,6 +12,7 @@ from swkeys.keywords.vocabulary.stems import stemmed_words
 _MOST_WORDS, _MOST_PAIRS = 150_000, 200_000
 _TOKENS_FOR_PAIRS = 8_000_000  # a pair that is rare in so many is not worth a feature
 _LEAST_DOCUMENTS_OF_A_PAIR = 2
+_PAIR_WEIGHT = 0.7
 _LOW_BITS = 2**32 - 1
 
 
@@ -39,12 +40,12 @@ class FeatureCounter:
             self._pairs.append(pairs[_distinct(documents[seconds] << 32 | of_use) & _LOW_BITS])
 
     def features(self, labels: Iterable[Batch]) -> Features:
-        """A word counts if two documents have it, or a label does."""
+        """Every word that there is room for: in short texts, even one use tells. Labels' words go first."""
         in_labels = np.concatenate([self._numbers_of(batch) for batch in labels])
         df = self._df[: len(self._words)]
         merit = df.copy()
-        merit[in_labels[in_labels >= 0]] += 2
-        kept = sorted(_best(merit, 2, _MOST_WORDS).tolist(), key=lambda number: self._words[number][0])
+        merit[in_labels[in_labels >= 0]] += self._documents
+        kept = sorted(_best(merit, 1, _MOST_WORDS).tolist(), key=lambda number: self._words[number][0])
         words: dict[str, list[str]] = {}
         for number in kept:
             words.setdefault(self._words[number][0], []).append(self._words[number][1])
@@ -56,7 +57,7 @@ class FeatureCounter:
         best = _best(pair_df * (firsts >= 0) * (seconds >= 0), _LEAST_DOCUMENTS_OF_A_PAIR, _MOST_PAIRS)
         shares = (df[kept] + 1) / (self._documents + 1), (pair_df[best] + 1) / (self._documents_for_pairs + 1)
         idf = 0.1 - np.log(np.concatenate(shares))
-        idf[len(kept) :] *= PAIR_WEIGHT
+        idf[len(kept) :] *= _PAIR_WEIGHT
         return Features(words, (firsts[best] << 32 | seconds[best]).astype(np.uint64), idf.astype(np.float32))
 
     def _numbers_of(self, batch: Batch) -> Array:
@@ -71,9 +72,6 @@ class FeatureCounter:
         if len(self._words) > len(self._df):
             self._df = np.append(self._df, np.zeros(len(self._words)))
         return numbers
-
-
-PAIR_WEIGHT = 0.6
 
 
 def _distinct(numbers: Array) -> Array:

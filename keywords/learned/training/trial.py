@@ -11,6 +11,8 @@ from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.learned.training.examples import Example
 from swkeys.keywords.vocabulary.concepts import Vocabulary
 
+_ENOUGH_TO_COMPARE = 50
+
 
 class Agreement(NamedTuple):
     """With the owner's tags, over all the documents together. The first three are shares from 0 to 1."""
@@ -38,16 +40,16 @@ class Trial:
     def fair_tags_by(self, extractor: Extractor) -> dict[int, list[str]]:
         """A model would only recite the tags of documents that it learned from, so those don't count.
 
-        Most of them it once held back as well, and it has kept what it gave them then.
+        Most of them it once held back as well, and it has kept what it gave them then. If too few are left
+        even so, all count: that favours the model in use, which is the safer mistake.
         """
         tags = self.tags_by(extractor)
-        if model := extractor.model:
-            keys = np.array([*tags], np.uint64)
-            for key in keys[np.isin(keys, model.documents)].tolist():
-                del tags[key]
-                if key in model.trial_tags:
-                    tags[key] = model.trial_tags[key]
-        return tags
+        if not (model := extractor.model):
+            return tags
+        keys = np.array([*tags], np.uint64)
+        fair = {key: tags[key] for key in keys[~np.isin(keys, model.documents)].tolist()}
+        fair |= {key: model.trial_tags[key] for key in tags.keys() & model.trial_tags.keys()}
+        return fair if len(fair) >= min(len(tags) / 2, _ENOUGH_TO_COMPARE) else tags | fair
 
     def agreement(self, tags: dict[int, list[str]]) -> Agreement:
         """On the examples that are in `tags`. Case and inflection don't matter."""

@@ -1,5 +1,5 @@
 // The search's state is its URL. These functions combine changes to it.
-const REPEATABLE = ["keyword", "exclude", "topic", "filter"];
+const REPEATABLE = ["keyword", "exclude", "topic", "broader", "filter"];
 
 export function addressOf(form, changes = {}) {
   const parameters = new URLSearchParams(new FormData(form));

@@ -1,7 +1,7 @@
 // Keyword suggestions under the search box, as an ARIA combobox.
 const TYPING_PAUSE_MS = 80;
 const LONGEST_FRAGMENT = 100;
-const FILTERS = ["index", "keyword", "match", "exclude", "topic", "filter"];
+const FILTERS = ["index", "keyword", "match", "exclude", "topic", "broader", "filter"];
 
 export function suggestKeywords(box, list, choose) {
   let asking = null;
