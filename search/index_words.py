@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from swkeys.cluster.connection import Cluster
 from swkeys.search.hits import text_of
 from swkeys.search.indices import Json, SearchIndex, ask
-from swkeys.search.matching import Criteria, any_of, in_text, word_query
+from swkeys.search.matching import Criteria, any_of, in_text, only_varied, word_query
 from swkeys.search.recent import Recent
 from swkeys.search.text import segmenting
 from swkeys.search.text.forms import folded
@@ -41,7 +41,7 @@ class IndexWords:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._present, self._lookalikes = Recent(_SECONDS_REMEMBERED), Recent(_SECONDS_REMEMBERED)
+        self._present, self._varied, self._lookalikes = (Recent(_SECONDS_REMEMBERED) for _ in range(3))
 
     def corrections(self, index: SearchIndex, criteria: Criteria) -> dict[str, str]:
         """For each word that no document has in any form, the nearest that some document has."""
@@ -51,6 +51,20 @@ class IndexWords:
         absent = self._absent(index, criteria, words)[:_MOST_LOOKED_UP]
         context = " ".join(word for word in criteria.query.words if word not in absent)
         return {word: meant for word in absent if (meant := self._nearest(index, word, context))}
+
+    def unvaried(self, index: SearchIndex, criteria: Criteria) -> frozenset[str]:
+        """Those of the words that no document had with other accents or width, a few minutes ago."""
+
+        def is_varied(word: str) -> bool:
+            if not (query := only_varied(index, word, criteria)):
+                return False
+            body = {"query": query, "size": 0, "terminate_after": 1}
+            return bool(ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"])
+
+        words = criteria.query.words if criteria.query.is_short else ()
+        return frozenset(
+            w for w in words if not self._varied.get((index.setup.name, w), partial(is_varied, w))
+        )
 
     def with_lookalikes(self, index: SearchIndex, criteria: Criteria) -> Criteria:
         """The criteria, with what it takes to match their Japanese or Chinese words only as whole words."""

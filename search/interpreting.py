@@ -23,11 +23,10 @@ def interpret(
         return criteria
     enough = 1 if len(criteria.query.words) < 3 else _ENOUGH_FOR_THREE_WORDS
     if criteria.needs_all:
-        finished = replace(criteria, completes=False)
-        if finds(finished, enough):
-            return finished
-        if criteria.completes and finds(criteria, enough):
-            return criteria
+        quick = replace(criteria, completes=False, unvaried=words.unvaried(index, criteria))
+        for attempt in (quick, criteria):
+            if finds(attempt, enough):
+                return attempt
     if request.correct and (corrections := words.corrections(index, criteria)):
         completes = criteria.completes and criteria.query.words[-1] not in corrections
         criteria = replace(criteria, query=criteria.query.respelled(corrections), completes=completes)

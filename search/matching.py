@@ -1,7 +1,7 @@
 """The query that finds a text's words, on an index whose analyser may know nothing of their forms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +39,8 @@ class Criteria:
     """The last word may be the beginning of a longer one."""
     lookalikes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a Japanese or Chinese word, the stretches of text in which its characters are not that word."""
+    unvaried: frozenset[str] = frozenset()
+    """Words that no document has with other accents or width, so that the costly pattern can be spared."""
 
     @classmethod
     def of(cls, request: SearchRequest, languages: tuple[str, ...]) -> "Criteria":
@@ -96,11 +98,14 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
     if not criteria.query.is_short:
         # A question is asked for its meaning rather than its wording.
         others += derivations(word) if "en" in index.languages else ()
-    if criteria.query.is_short or UNSPACED.search(word):
+    if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
         patterns.append(variants_pattern(word, index.languages))
     words = len(criteria.words) + len(criteria.query.phrases) + len(criteria.query.excluded)
     spare = max(0, _MOST_CLAUSES // (max(1, words) * len(index.setup.fields)) - 1)
     forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
+    if criteria.query.is_short and word.isalpha() and "en" in index.languages and not UNSPACED.search(word):
+        # Halved, as an analyser that drops the ending counts the word twice.
+        forms.append(in_text(index, f"{word}'s {word}’s", "best_fields", boost=_OTHER_FORM / 2))
     forms += [_fitting(index, pattern) for pattern in patterns if pattern]
     # A stop word of the field's own analyser can't be required.
     is_optional = criteria.needs_all and len(criteria.words) > 1 and word in criteria.words
@@ -109,6 +114,14 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
     if completes:
         forms.append(in_text(index, word, "bool_prefix", operator="and"))
     return _apart_from(index, word, criteria.lookalikes.get(word, ()), _best_of(forms))
+
+
+def only_varied(index: SearchIndex, word: str, criteria: Criteria) -> Json | None:
+    """The documents that have the word only with other accents or width. None if it can have neither."""
+    if not (pattern := variants_pattern(word, index.languages)):
+        return None
+    plain = word_query(index, word, replace(criteria, needs_all=False, unvaried=frozenset([word])))
+    return {"bool": {"filter": _fitting(index, pattern), "must_not": plain}}
 
 
 def _word_queries(index: SearchIndex, criteria: Criteria) -> list[Json]:

@@ -14,7 +14,7 @@ _WIDE_OFFSET = ord("Ａ") - ord("A")
 _TO_WIDE = {code: code + _WIDE_OFFSET for code in range(ord("!"), ord("~") + 1)}
 _WIDTH_FORMS = re.compile("[\u3000\uff01-\uff9f]+")
 _LONG_LOANWORD = re.compile(f"[{KATAKANA}]{{4,}}")
-_POSSESSIVE = "['’]s"
+_POSSESSIVE = re.compile("['’]s$")
 _SHORTEST_STEM, _LONGEST_ENDING, _LONGEST_PATTERN = 3, 4, 30
 _CYRILLIC_WORD = re.compile("[а-яё]+")
 _RUSSIAN_ENDINGS = "[иь]?([аеёийоуыьюя]|[аяеёоыи][мх]|[аяыи]ми|[еёо][вйю]|[ыи][йе]|[ое](го|му|е)|ая|яя|[ую]ю)"
@@ -88,7 +88,7 @@ def folded(text: str) -> str:
 def inflections(word: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     """The word's plural or singular, in lower case. Guesses that no document has do no harm."""
     typed = word.lower()
-    word = re.sub(f"{_POSSESSIVE}$", "", typed)
+    word = _POSSESSIVE.sub("", typed)
     forms = [word, _IRREGULAR.get(word, word)]
     for language in languages:
         if word[-1:].isalpha() and language in _PLURALS:
@@ -174,7 +174,7 @@ def variants_pattern(word: str, languages: tuple[str, ...]) -> str | None:
         form[len(shortest) :] for form in (plain, *inflections(plain, languages)) if form.startswith(shortest)
     }
     letters = "".join(f"[{letter}{_VARIANTS.get(letter, '')}]" for letter in shortest)
-    return f"{letters}({'|'.join([*sorted(endings - {''}), _POSSESSIVE])})?"
+    return f"{letters}({'|'.join(sorted(endings - {''}))})?" if endings - {""} else letters
 
 
 def _english_plural(word: str) -> str:

@@ -59,6 +59,8 @@ class Links:
 
     def exclude(self, tag: str) -> str:
         chosen, excluded = self._request.keyword, self._request.exclude
+        if tag not in chosen and tag not in excluded and not self._request.within:
+            return f"{self._unchanged}&exclude={quote_plus(tag)}"
         return self.to(keyword=_without(chosen, tag), exclude=_toggled(excluded, tag))
 
     def broader(self, label: str) -> str:
