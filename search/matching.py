@@ -22,7 +22,8 @@ from swkeys.search.text.words import UNSPACED
 # A word scores by its best field, and a little by the others: summing them overrates titles.
 _OTHER_FIELDS = 0.3
 _OTHER_FORM = 0.8
-_BY_PATTERN = 0.5  # Such a match has no score of its own.
+# A match by pattern has no score of its own. One by accents must not outdo a common word as it was typed.
+_BY_ENDING, _BY_ACCENTS = 0.5, 0.01
 # Far above any text's score, so that each puts its documents before all others.
 _AS_TYPED, _AS_PHRASE, _ALL_WORDS = 400, 200, 100
 # Clusters take 1,024 clauses. Each form of each word makes one for every field, and boosting needs some.
@@ -94,19 +95,19 @@ def text_clauses(index: SearchIndex, criteria: Criteria) -> dict[str, list[Json]
 def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: bool = False) -> Json:
     """The word in any of its forms. It scores by the best of them, and most as it was typed."""
     others = [*_spellings(word), *inflections(word, index.languages)]
-    patterns = [endings_pattern(word, index.languages)]
+    patterns = [(endings_pattern(word, index.languages), _BY_ENDING)]
     if not criteria.query.is_short:
         # A question is asked for its meaning rather than its wording.
         others += derivations(word) if "en" in index.languages else ()
     if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
-        patterns.append(variants_pattern(word, index.languages))
+        patterns.append((variants_pattern(word, index.languages), _BY_ACCENTS))
     words = len(criteria.words) + len(criteria.query.phrases) + len(criteria.query.excluded)
     spare = max(0, _MOST_CLAUSES // (max(1, words) * len(index.setup.fields)) - 1)
     forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
     if criteria.query.is_short and word.isalpha() and "en" in index.languages and not UNSPACED.search(word):
         # Halved, as an analyser that drops the ending counts the word twice.
         forms.append(in_text(index, f"{word}'s {word}’s", "best_fields", boost=_OTHER_FORM / 2))
-    forms += [_fitting(index, pattern) for pattern in patterns if pattern]
+    forms += [_fitting(index, pattern, score) for pattern, score in patterns if pattern]
     # A stop word of the field's own analyser can't be required.
     is_optional = criteria.needs_all and len(criteria.words) > 1 and word in criteria.words
     typed = in_text(index, word, **({"zero_terms_query": "all"} if is_optional else {}))
@@ -162,8 +163,8 @@ def _best_of(queries: list[Json]) -> Json:
     return queries[0] if len(queries) == 1 else {"dis_max": {"queries": queries}}
 
 
-def _fitting(index: SearchIndex, pattern: str) -> Json:
-    settings = {"value": pattern, "boost": _BY_PATTERN}
+def _fitting(index: SearchIndex, pattern: str, score: float = 1) -> Json:
+    settings = {"value": pattern, "boost": score}
     return _in_fields(index, lambda fields: any_of([{"regexp": {name: settings}} for name in fields]))
 
 

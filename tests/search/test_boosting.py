@@ -31,7 +31,6 @@ def rivals(module_cluster, library):
 
 
 @pytest.mark.parametrize(("query", "tag"), [(query, tag) for query, _, tag in CASES])
-@pytest.mark.rank_features
 def test_query_words_boost_through_the_weights(search, module_cluster, rivals, query, tag):
     expected = [f"{kind} {tag}" for kind in ("strong", "weak", "untagged")]
     assert ids(search(query, rivals)) == expected
@@ -60,7 +59,6 @@ def test_the_top_hits_keywords_lift_documents_on_their_topic(search, module_clus
     assert [(hit["_id"], hit["_score"]) for hit in by_hand] == [(hit.id, hit.score) for hit in boosted.hits]
 
 
-@pytest.mark.rank_features
 def test_a_chosen_keyword_orders_by_its_weight(search):
     assert ids(search(keyword=["solar panel"])) == ["farm", "essay", "prices"]
 
@@ -75,7 +73,6 @@ def test_the_query_body_follows_the_target_and_rejects_slips():
         query_body("x", FIELDS, keywords=["c++"])
 
 
-@pytest.mark.rank_features
 def test_the_manuals_raw_queries_work(module_cluster, library):
     manual = (Path(__file__).parents[2] / "docs" / "queries.md").read_text()
     facet, boost = (

@@ -48,7 +48,6 @@ def option(page, value):
     return page.locator(".option", has=page.get_by_text(value, exact=True))
 
 
-@pytest.mark.rank_features
 @pytest.mark.parametrize("scripts", [True, False])
 def test_search_facet_back_and_document(visit, scripts):
     page = visit(browser_options={"java_script_enabled": scripts})

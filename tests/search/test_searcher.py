@@ -83,7 +83,6 @@ def test_only_indices_that_are_set_up_can_be_reached(search, module_cluster, lib
             search("solar", name)
 
 
-@pytest.mark.rank_features
 def test_an_alias_keeps_its_filter_and_tells_equal_ids_apart(cluster, index):
     for part in "ab":
         body = {"mappings": {"properties": MAPPING}, "aliases": {index: {"filter": {"term": {"year": 1}}}}}

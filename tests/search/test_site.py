@@ -31,7 +31,6 @@ def test_the_command_prints_plain_text_and_plain_errors(module_swkeys, module_cl
     assert "swkeys setup nowhere" in module_swkeys("search", "nowhere", "x", status=1).stderr
 
 
-@pytest.mark.rank_features
 def test_a_document_is_explained_and_related(site, library):
     view = get(f"{site}/api/document", index=library, id="essay")
     assert view["text"] == ESSAY
