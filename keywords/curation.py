@@ -1,17 +1,17 @@
 """Suggests which of a collection's commonest tags to block, and which to merge."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, permutations
+from itertools import permutations
 from typing import NamedTuple
 
 from swkeys.keywords.languages.english.lexicon import is_common_word
 from swkeys.keywords.languages.english.word_lists import GENERAL_NOUNS
 
 _LEAST_DOCUMENTS = 10
-_MOST_OF_THEM = 0.5
-_FREQUENT = 0.05
-_LEAST_CLUSTERING = 1.5
+_MOST_OF_THEM = 0.4
+_OFTEN_TOGETHER = 0.4
 _COMPARED = 300
 
 
@@ -40,16 +40,16 @@ class Facet:
     def __len__(self) -> int:
         return len(self._documents)
 
-    def blocks(self, most: int) -> Iterator[Block]:
-        """Among the `most` commonest tags."""
-        general = set(GENERAL_NOUNS.split())
+    def blocks(self, most: int, name: str = "") -> Iterator[Block]:
+        """Among the `most` commonest tags. `name` is the collection's, which often holds the site's."""
+        general, in_name = set(GENERAL_NOUNS.split()), set(re.findall(r"[^\W_]+", name.lower()))
         for tag, count in self.counts.most_common(most):
-            if count >= _LEAST_DOCUMENTS and count >= _MOST_OF_THEM * len(self):
-                yield Block(tag, "most documents have it, so it narrows little")
+            if count >= max(_LEAST_DOCUMENTS, _MOST_OF_THEM * len(self)):
+                yield Block(tag, "so many documents have it that it narrows little")
             elif count > 1 and tag in general:
                 yield Block(tag, "a general word")
-            elif count >= max(_LEAST_DOCUMENTS, _FREQUENT * len(self)) and not self._marks_cluster(tag):
-                yield Block(tag, "its documents have little else in common")
+            elif count > 1 and tag in in_name:
+                yield Block(tag, "the collection's own name")
 
     def merges(self) -> Iterator[Merge]:
         """Each variant is merged once, into the commonest tag that fits."""
@@ -58,11 +58,6 @@ class Facet:
             if variant not in merged and tag not in merged and (reason := self._likeness(variant, tag)):
                 merged.add(variant)
                 yield Merge(variant, tag, reason)
-
-    def _marks_cluster(self, tag: str) -> bool:
-        own = [self._documents[place] for place in self._holders[tag]]
-        counts = Counter(chain.from_iterable(own))
-        return _overlap(counts, len(own), tag) >= _LEAST_CLUSTERING * _overlap(self.counts, len(self), tag)
 
     def _likeness(self, short: str, long: str) -> str | None:
         if len(short) >= len(long):
@@ -73,22 +68,14 @@ class Facet:
             return "the end of the name" if is_name and self.counts[short] <= self.counts[long] else None
         if len(words) == len(long_words) > 1 and long.startswith(short):
             return "nearly the same words" if short[-1].isalpha() and len(words[-1]) > 3 else None
-        if (
-            len(words) == 1
-            and short not in long_words
-            and not is_common_word(short)
-            and _abbreviates(short, long)
-        ):
-            is_initials = short.lower() == "".join(word[0] for word in long_words)
-            together = len({*self._holders[short]}.intersection(self._holders[long]))
-            return "an abbreviation" if is_initials or together > 1 else None
-        return None
-
-
-def _overlap(counts: Counter[str], documents: int, left_out: str) -> float:
-    """How many tags two of these documents share, on average."""
-    pairs = sum(count * (count - 1) for tag, count in counts.items() if tag != left_out)
-    return pairs / (documents * (documents - 1))
+        parts = re.findall(r"\w+", long)
+        if short in parts or not _abbreviates(short, long) or is_common_word(short):
+            return None
+        together = len({*self._holders[short]}.intersection(self._holders[long]))
+        if short.lower() == "".join(part[0] for part in parts):
+            return "its initials" if together or len(short) > 2 else None
+        is_usual = together >= max(2, _OFTEN_TOGETHER * self.counts[short])
+        return "an abbreviation" if is_usual and len(short) > 2 else None
 
 
 def _abbreviates(short: str, long: str) -> bool:

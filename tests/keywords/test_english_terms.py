@@ -1,0 +1,118 @@
+"""English terms that hold more than plain nouns, and text that is not in sentences."""
+
+import pytest
+
+from swkeys import Document, Extractor, Options
+from tests.keywords.test_text_cases import tags
+
+# Each has the tags that it must get by default, and those that it must not get at any weight.
+CASES = {
+    "versions": (
+        "Windows 11 needs a TPM 2.0 chip. Many firms stay on Windows 10 because Windows 11 breaks Office 365 "
+        "add-ins. Support for Windows 10 ends soon.",
+        ["windows 11", "windows 10"],
+        ["11", "10", "window"],
+    ),
+    "more versions": (
+        "We moved to Python 3.11 on Ubuntu 22.04 last week.",
+        ["python 3.11", "ubuntu 22.04"],
+        [],
+    ),
+    "numbers that count": (
+        "Biden won 5 states. Algorithm 2 sorts the ballots, as Smith 2004 found. The pump costs Acme 12 dollars.",
+        [],
+        ["biden 5", "algorithm 2", "smith 2004", "acme 12"],
+    ),
+    "possessives": (
+        "Alzheimer's disease damages memory. A new blood test finds Alzheimer's disease early and tells it "
+        "from Parkinson's disease.",
+        ["alzheimer's disease", "parkinson's disease"],
+        ["alzheimer", "parkinson", "disease"],
+    ),
+    "letters": (
+        "Vitamin D keeps bones strong. Patients with hepatitis B often lack vitamin D, so clinics that treat "
+        "hepatitis B test for it.",
+        ["vitamin d", "hepatitis b"],
+        ["vitamin", "hepatitis"],
+    ),
+    "types": ("Type 2 diabetes harms T cells.", ["type 2 diabetes", "t cell"], ["cell"]),
+    "brackets": (
+        "Chromium(VI) was found in the wells. Filters made of poly(lactic acid) removed most of the chromium(VI).",
+        ["chromium(vi)", "poly(lactic acid)"],
+        ["vi", "poly"],
+    ),
+    "initials": ("Salmonella and E. coli spread in wells. E. coli makes people ill.", ["e. coli"], ["coli"]),
+    "a name ending in s": (
+        "Windows crashed after the update. Our laptops run Windows, and the help desk reinstalls Windows.",
+        ["windows", "help desk"],
+        ["window", "desk"],
+    ),
+    "a name in small letters": (
+        Document("The build fails on windows but works on linux. I use windows 11.", "Crash on windows"),
+        ["windows"],
+        ["window"],
+    ),
+    "unknown plurals": (
+        "A BigInt holds a large integer. BigInts can be added, and BigInts can be compared in DevTools.",
+        ["bigint", "devtools"],
+        ["bigints", "devtool"],
+    ),
+    "names with small words": (
+        "The House of Representatives heard about Osama bin Laden. The House of Representatives voted.",
+        ["house of representatives", "osama bin laden"],
+        ["house", "representatives", "osama bin", "laden"],
+    ),
+    "an acronym and its long form": (
+        "A support vector machine (SVM) sorts the samples. The SVM is quick, and SVMs are small.",
+        ["support vector machine"],
+        ["svm"],
+    ),
+    "a headline's verbs": (
+        "Central Bank Raises Interest Rates As Housing Market Cools",
+        ["central bank", "interest rate", "housing market"],
+        ["housing market cool"],
+    ),
+    "a product title": (
+        "Trailmax Men's Waterproof Hiking Boots Lightweight Non-Slip Outdoor Trekking Shoes Size 10",
+        ["hiking boot", "trekking shoe"],
+        ["trailmax man", "shoes size", "trekking shoes size", "non-slip outdoor", "lightweight non-slip"],
+    ),
+    "a product's type": (
+        "New Solid Color Street Casual Shoulder Bag, Simple Clutch Bag, Crossbody Bag",
+        ["shoulder bag", "clutch bag"],
+        ["shoulder", "casual shoulder", "street casual shoulder"],
+    ),
+    "a pack": (
+        "Black Nylon Storage Cable Ties - Pack Of 20",
+        ["cable tie"],
+        ["cable", "storage cable", "pack"],
+    ),
+    "quantities": (
+        "20pcs Cute Pink Hair Clip For Women, 12x30cm, 500g, 3 Inch",
+        ["hair clip"],
+        ["20pcs", "12x30cm", "500g", "inch", "women", "cute pink hair clip"],
+    ),
+    "praise": ("Great speaker, and an amazing battery!", ["speaker", "battery"], ["great speaker"]),
+}
+
+
+@pytest.mark.parametrize(("document", "wanted", "rejected"), CASES.values(), ids=CASES)
+def test_kinds_of_term(document, wanted, rejected):
+    assert [tag for tag in wanted if tag not in tags(document, min_weight=None)] == []
+    assert [tag for tag in rejected if tag in tags(document, top=64)] == []
+
+
+def test_a_description_that_repeats_its_title_counts_it_once():
+    title = "Wooden Drawer Organizer With Divided Tray"
+    extractor = Extractor()
+    explained = extractor.explain(Document(f"{title} - made of bamboo.", title))
+    assert {keyword.signals["frequency"] for keyword in explained.keywords} == {1}
+    assert "bamboo" in [node.term for node in explained.nodes]
+
+
+def test_weak_tags_are_left_out_unless_asked_for():
+    review = "Great product, and the sound quality is good. My wife had fun."
+    assert tags(review, min_weight=None) == ["sound quality"]
+    assert {"sound quality", "product", "wife"} <= {*tags(review, min_weight=0)}
+    assert tags(review, min_weight=1) == []
+    assert len(Extractor(Options(method="tf")).extract(review)) > 3

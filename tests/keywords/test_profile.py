@@ -1,0 +1,240 @@
+"""What is learned from a collection: its boilerplate, its spellings, its common tags."""
+
+import random
+from collections import Counter
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from swkeys import Document, Extractor, Options, Profile, SwkeysError, TextError
+from swkeys.keywords.profile import sample
+from tests.support.prose import article
+
+STORIES = [
+    "The ferry terminal will close for repairs. Ferry passengers must use the north pier.",
+    "The rowing club won the regatta on Sunday. Its junior crew set a course record.",
+    "A new bakery opened on the high street. The bakery sells sourdough bread.",
+    "Flood defences held during the storm surge. Engineers inspected the sea wall.",
+    "The primary school needs a new roof. Parents started a fundraising campaign.",
+    "Bus fares will rise in April. The council blamed fuel prices.",
+    "The library extends its opening hours. Volunteers run a reading group.",
+    "Fishing quotas for cod were cut. Trawler owners fear job losses.",
+    "A wind farm is planned off the headland. Residents worry about seabirds.",
+    "The hospital opened a maternity ward. Midwives welcomed the birthing pool.",
+]
+MASTHEAD = "Harbour Gazette\nLocal News | Sport | Weather | Obituaries\n"
+FOOTER = (
+    "\nGift subscriptions and classified ads are handled by customer services. Copyright Harbour Media Group."
+)
+PAGES = [MASTHEAD + story + FOOTER for story in STORIES]
+
+
+def tags_of(documents, extractor=None):
+    return [
+        [keyword.text for keyword in found] for found in (extractor or Extractor()).extract_many(documents)
+    ]
+
+
+def facet(documents, **options):
+    return Counter(tag for tags in tags_of(documents, Extractor(Options(**options))) for tag in tags)
+
+
+def articles(count):
+    return [Document(**article(random.Random(seed))) for seed in range(count)]
+
+
+def test_lines_that_ten_documents_repeat_change_no_tag():
+    assert tags_of(PAGES) == tags_of(STORIES)
+    assert "harbour gazette" in facet(PAGES[:9])
+
+
+def test_a_profile_knows_the_boilerplate_of_documents_that_it_never_saw():
+    extractor, story = Extractor(profile=Extractor().learn(PAGES)), "The lighthouse keeper retired."
+    assert extractor.extract(MASTHEAD + story + FOOTER) == extractor.extract(story) != []
+
+
+@pytest.mark.parametrize(
+    ("template", "word"),
+    [("{text} Buy the {title} at Shopzilla.", "shopzilla"), ("Severity: {title}\n\n{text}", "severity")],
+)
+def test_a_phrase_that_always_has_the_same_neighbours_is_boilerplate(template, word):
+    documents = [template.format(**document._asdict()) for document in articles(30)]
+    assert word in facet(documents[:3], min_weight=0, top=30)
+    assert word not in facet(documents, min_weight=0, top=30)
+
+
+def test_a_signature_of_a_few_documents_goes():
+    signed = [
+        Document(f"{text} Our helpdesk robot answers within 4 hours.", title) for text, title in articles(6)
+    ]
+    assert "helpdesk robot" not in facet([*signed, *articles(200)[6:]], min_weight=0, top=30)
+
+
+def test_a_topic_of_every_document_stays():
+    things = [document.title.split()[-1] for document in articles(30)]
+    forms = [
+        "The graph links each {} to a node.",
+        "A {} is drawn from the graph.",
+        "Every {} has a graph of its own.",
+    ]
+    documents = [
+        f"{forms[at % 3].format(thing)} We colour the graph for a {thing}." for at, thing in enumerate(things)
+    ]
+    assert facet(documents)["graph"] > 25
+
+
+def test_copies_of_a_document_keep_their_tags():
+    copies = [
+        f"Order {number} was delayed by the courier. The parcel is at the depot." for number in range(20)
+    ]
+    assert facet([*copies, *STORIES])["courier"] == 20
+
+
+@pytest.mark.parametrize(
+    ("texts", "value", "others"),
+    [
+        (
+            ["The dataset is large.", "We share a dataset.", "The data sets are small."],
+            "dataset",
+            ["Data Sets"],
+        ),
+        (
+            ["The colour scheme is dark.", "Pick a colour scheme.", "A color scheme helps."],
+            "colour scheme",
+            ["color-scheme"],
+        ),
+        (
+            ["Markov chains mix.", "A Markov chain mixes.", "We study Markov Chains."],
+            "markov chain",
+            ["MARKOV CHAINS"],
+        ),
+        (["The webhook failed.", "A webhook is sent.", "Our Webhooks are slow."], "webhook", ["webhooks"]),
+        (
+            [
+                "A virtual private network (VPN) drops.",
+                "Use a virtual private network (VPN).",
+                "The VPN is slow.",
+            ],
+            "virtual private network",
+            ["VPN", "vpns"],
+        ),
+        (["The UK voted.", "The United Kingdom voted.", "The U.K. grew."], "united kingdom", ["UK"]),
+    ],
+)
+def test_one_concept_has_one_value_which_other_spellings_find(texts, value, others):
+    assert facet(texts)[value] == 3
+    extractor = Extractor(profile=Extractor().learn(texts))
+    for other in others:
+        assert extractor.spell(other) == value
+        assert value in extractor.query_terms(f"about {other}")
+
+
+def test_one_definition_does_not_spell_out_another_documents_acronym():
+    texts = ["The divisional railway manager (DRM) spoke.", "DRM locks the video."]
+    assert "drm" in tags_of(texts)[1]
+
+
+def test_a_name_stays_apart_from_the_word_that_it_looks_like():
+    assert {"windows", "window"} <= facet(["Our laptops run Windows.", "The window is broken."]).keys()
+
+
+def test_a_spelling_once_chosen_stays():
+    first = Extractor().learn(["The data set is large.", "We share a data set."])
+    later = ["The dataset is large.", "We share a dataset.", "A dataset grows."]
+    for documents in (STORIES, later):
+        first = Profile.from_bytes(Extractor().learn(documents, first).to_bytes())
+    assert all("data set" in tags for tags in tags_of(later, Extractor(profile=first)))
+
+
+def test_the_owners_lists_hold_for_every_spelling():
+    texts = ["The colour scheme is dark.", "Pick a colour scheme.", "A color scheme helps the printer."]
+    assert not [tag for tag in facet(texts, blocked=("color scheme",)) if tag.endswith("r scheme")]
+    learned = Extractor().learn(["Kubernetes is large.", "We run Kubernetes."])
+    extractor = Extractor(Options(synonyms={"k8s": "Kubernetes"}), learned)
+    assert tags_of(["We run kubernetes."], extractor) == [["Kubernetes"]]
+    assert extractor.spell("K8S") == extractor.spell("kubernetes") == "Kubernetes"
+
+
+def test_a_block_pattern_frees_its_places():
+    text = "The heat pump and the water pump feed the boiler. The boiler warms the radiator."
+    assert sorted(facet([text], top=2, blocked=("* PUMP", "[a-z]?*"))) == ["boiler", "radiator"]
+
+
+def test_a_title_with_a_common_tag_gets_it():
+    bags = [Document(f"The shoulder bag holds a {title[4:]}.", "Shoulder Bag") for _, title in articles(6)]
+    heap = "Plaid Tote Shoulder Bag Canvas Purse Satchel Wallet Key Ring Gift Box"
+    crowded = Document(" ".join(document.text for document in articles(4)), heap)
+    assert "shoulder bag" not in tags_of([crowded])[0]
+    extractor = Extractor(profile=Extractor().learn([*bags, *STORIES]))
+    assert "shoulder bag" in tags_of([crowded], extractor)[0]
+
+
+def test_a_verb_is_a_tag_where_the_collection_has_it_as_a_topic():
+    known = [Document(f"Tips for the freezing of {title[4:]}.", "Freezing") for _, title in articles(12)]
+    question = Document("I have too much of it.", "Can I freeze soup?")
+    assert tags_of([question])[0] == ["soup"]
+    assert "freezing" in tags_of([question, *known, *articles(60)])[0]
+
+
+def test_a_stored_profile_gives_the_same_tags_and_the_order_of_learning_does_not_matter():
+    documents = [*PAGES, *articles(40)]
+    extractor = Extractor()
+    saved, corpus = extractor.learn(documents).to_bytes(), extractor.count(documents)
+    assert extractor.learn(documents[::-1]).to_bytes() == saved
+    assert Profile.from_bytes(saved).documents == 50
+    loaded = Extractor(profile=Profile.from_bytes(saved))
+    assert loaded.extract_many(documents, corpus) == extractor.extract_many(documents)
+
+
+def test_a_damaged_or_newer_profile_is_refused():
+    saved = Extractor().learn(PAGES).to_bytes()
+    stored = msgspec.msgpack.decode(saved)
+    for damaged in (
+        b"",
+        saved[:-9],
+        msgspec.msgpack.encode(stored | {"phrase_keys": b"", "phrase_uses": b"1"}),
+    ):
+        with pytest.raises(SwkeysError, match="damaged"):
+            Profile.from_bytes(damaged)
+    with pytest.raises(SwkeysError, match="newer"):
+        Profile.from_bytes(msgspec.msgpack.encode({"format": 99}))
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.text("ab", max_size=30), max_size=40), st.randoms(use_true_random=False))
+def test_a_sample_is_bounded_and_the_same_in_any_order(texts, chance):
+    def drawn(ordered):
+        kept = sample.Sample()
+        for text in ordered:
+            kept.offer(text, text)
+        return sorted(kept.items())
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sample, "MOST_DOCUMENTS", 10)
+        patch.setattr(sample, "MOST_CHARACTERS", 100)
+        found = drawn(texts)
+        assert found == drawn(chance.sample(texts, len(texts)))
+        assert sample.fits(len(found), sum(map(len, found)))
+
+
+def test_more_documents_than_a_sample_holds_are_all_tagged(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_DOCUMENTS", 15)
+    documents = [Document(text + FOOTER, title) for text, title in articles(40)]
+    found = tags_of(documents)
+    assert all(tags and "gift subscription" not in tags for tags in found)
+
+
+def test_what_is_not_text_fails_alone():
+    tagged, *refused = Extractor().extract_many(["Solar panels.", float("nan"), None, Document("a", None)])
+    assert tagged[0].text == "solar panel"
+    assert all(isinstance(error, TextError) and "not text" in str(error) for error in refused)
+
+
+def test_each_tag_has_its_own_reasons():
+    document = Document("The valve leaks, so we changed the valve. A valve needs a gasket.", "Boiler repair")
+    reasons = {keyword.text: keyword.reasons for keyword in Extractor().explain(document).keywords}
+    assert "It is in the title." in reasons["boiler repair"]
+    assert "The document uses it 3 times." in reasons["valve"]
+    assert "It is in the title." not in reasons["valve"]
