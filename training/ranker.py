@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -16,6 +16,7 @@ from swkeys.keywords.scoring.blend.priors import Priors, add_priors
 from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.scoring.blend.trees import DEPTH, Trees, log_odds
 from training.labelled import LabelledSet
+from training.preferences import FLOORS, FOR_FACETS, Tree, trees_of
 from training.priors import PriorLearner, logistic_weights
 
 _SHARE_OF_NEGATIVES = 0.4  # are learned from, at a higher weight: as good a model in half the time
@@ -56,27 +57,6 @@ _FALLING = (
     "right_bond",
 )
 
-# Log odds for passing each border. The trees start from these and, being monotone, can't undo them.
-_FLOORS = {
-    "frequency": {1.5: 0.7, 2.5: 0.3, 4.5: 0.2},
-    "relative_frequency": {0.4: 0.2, 0.75: 0.4},
-    "in_title": {0.5: 0.3},
-    "idf": {0.5: 0.2, 1: 0.2, 2: 0.2},
-    "topicality": {0.05: 0.2, 0.2: 0.2, 0.5: 0.2},
-    "title_lift": {1: 0.2, 1.5: 0.2, 2.5: 0.2},
-    "neighbour_titles": {0.5: 0.15, 1.5: 0.15},
-}
-
-# Added after fitting, for what an owner wants and a labeller of one document doesn't show.
-_FOR_FACETS = {
-    "other_share": {0.35: -0.5, 0.55: -0.7, 0.75: -0.5},  # a value that most documents have is a poor filter
-    "digits": {0.5: 0.8},  # "Windows 10" and "Windows 11" are what tell tickets apart
-    "general": {0.75: -0.6},
-    "collection_size": {-1: 0.6, 9.5: -0.6},  # with no others to vouch for them, good tags would miss the cut
-}
-
-Tree = tuple[list[tuple[int, float]], Sequence[float]]
-
 
 @dataclass
 class Trainer:
@@ -92,7 +72,7 @@ class Trainer:
         priors, signals, is_gold, set_of = self._examples(documents)
         # Each set's keys weigh as its importance says, however many it has, so no set's habits prevail.
         weights = (self._importance() / np.maximum(np.bincount(set_of, is_gold, len(self.sets)), 1))[set_of]
-        floors = _staircases(_FLOORS, without)
+        floors = trees_of(FLOORS, without)
         baseline = log_odds(_as_trees(floors), signals)
         base_rates = self._base_rates(signals, is_gold, set_of, weights, baseline)
         kept = is_gold | (np.random.default_rng(self.seed).random(len(is_gold)) < _SHARE_OF_NEGATIVES)
@@ -110,7 +90,7 @@ class Trainer:
         )
         return Model(
             _as_trees(
-                [*floors, *_staircases(_FOR_FACETS, without), ([], [base_rates[-1]]), *_fitted_trees(booster)]
+                [*floors, *trees_of(FOR_FACETS, without), ([], [base_rates[-1]]), *_fitted_trees(booster)]
             ),
             priors,
         )
@@ -199,20 +179,6 @@ class Trainer:
         return {
             each.source.name: fmean(each.f1_by_document(models[each.source.kind]).values()) for each in scored
         }
-
-
-def _staircases(steps_of: Mapping[str, Mapping[float, float]], without: Collection[str]) -> list[Tree]:
-    return [
-        _staircase(name, [*steps], np.cumsum([0, *steps.values()]))
-        for name, steps in steps_of.items()
-        if name not in without
-    ]
-
-
-def _staircase(signal: str, borders: Sequence[float], values: Array) -> Tree:
-    """A tree that gives `values[n]` to a signal above `n` of the borders."""
-    splits = [(SIGNAL_NAMES.index(signal), border) for border in borders]
-    return splits, [values[leaf.bit_count()] for leaf in range(1 << len(borders))]
 
 
 def _fitted_trees(booster: Any) -> list[Tree]:

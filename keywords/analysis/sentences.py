@@ -8,6 +8,7 @@ from swkeys.keywords.analysis.characters import (
     NEWLINE,
     SMALL,
     SPACE,
+    hash_of,
     hash_set,
     kind_at,
 )
@@ -25,6 +26,7 @@ LONGEST_SENTENCE = 250
 _DOT = ord(".")
 _ABBREVIATIONS = hash_set("mr mrs ms dr prof st vs fig figs eq al cf vol pp jr gen sen rep gov")
 _FULL_STOPS = hash_set("。 • । ؟ ۔ ։")
+_OPENERS = hash_set("The A An This These We I It Our My You If When")
 _LINE_GOES_ON = hash_set("the a an of in on for to and or by with at from as is , (")
 
 
@@ -46,6 +48,14 @@ def _line_end(codes: Array, at: int) -> int:
 
 
 @inner_step
+def _starts_with_opener(codes: Array, at: int) -> bool:
+    end = at + 1
+    while kind_at(codes, end) == SMALL:
+        end += 1
+    return bool(codes[end] == ord(" ") and position(_OPENERS, hash_of(codes, at, end, 0)) >= 0)
+
+
+@inner_step
 def line_break_ends_sentence(
     codes: Array, at: int, width: int, is_first: bool, last: Any, last_hash: Any
 ) -> bool:
@@ -59,6 +69,8 @@ def line_break_ends_sentence(
     if kind == SMALL:
         return next_width < 20 and codes[at + next_width - 1] != _DOT
     if kind == BIG:  # "New / York" goes on, in the midst of full lines
+        if _starts_with_opener(codes, at):
+            return True
         is_title = is_first and abs(width - next_width) > 10
         return bool(is_title or width < max(20, 0.7 * next_width) or width > 130 or last.shape == LOWER)
     return bool(codes[at + 1] == ord(" ") or width < 35)

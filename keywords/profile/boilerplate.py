@@ -65,7 +65,7 @@ def boilerplate_contexts(rows: Array, contexts: Array, holders: Array, documents
     """
     found = np.zeros(len(holders), np.uint32)
     if documents >= LEAST_DOCUMENTS:
-        is_frequent = (holders[rows] >= max(_LEAST_REPEATS, _OCCASIONAL * documents)) & (contexts > 0)
+        is_frequent = (holders >= max(_LEAST_REPEATS, _OCCASIONAL * documents))[rows]
         pairs, uses = np.unique(
             rows[is_frequent].astype(np.int64) << 32 | contexts[is_frequent], return_counts=True
         )

@@ -51,14 +51,17 @@ def count_phrases(batches: Sequence[Terms]) -> tuple[Phrases, list[Array]]:
     keys = again[np.flatnonzero(np.r_[len(again) > 0, again[1:] != again[:-1]])]
     phrases = Phrases.of(keys, np.zeros(len(keys), USE))
     rows = [phrases.rows_of(found.terms) for found in batches]
+    document_keys = np.concatenate([found.batch.document_keys for found in batches])
+    _, originals = np.unique(document_keys, return_index=True)
+    is_original = np.bincount(originals, minlength=len(document_keys)) > 0
+    splits = np.cumsum([len(found.bounds) - 1 for found in batches])[:-1]
     known = [
-        _add(phrases.uses, found.terms, own, found.batch.tokens, found.batch.words)
-        for found, own in zip(batches, rows, strict=True)
+        _add(phrases.uses, found.terms, found.bounds, own, originals, found.batch.tokens, found.batch.words)
+        for found, own, originals in zip(batches, rows, np.split(is_original, splits), strict=True)
     ]
     known_rows, contexts = map(np.concatenate, zip(*known, strict=True))
-    documents = len(np.unique(np.concatenate([found.batch.document_keys for found in batches])))
     phrases.uses["boilerplate_context"] = boilerplate_contexts(
-        known_rows, contexts, phrases.uses["documents"], documents
+        known_rows, contexts, phrases.uses["documents"], len(originals)
     )
     return phrases, rows
 
@@ -110,17 +113,23 @@ def is_named(term: Any) -> bool:
 
 
 @kernel
-def _add(uses: Array, terms: Array, rows: Array, tokens: Array, words: Array) -> tuple[Array, Array]:
+def _add(
+    uses: Array, terms: Array, bounds: Array, rows: Array, is_original: Array, tokens: Array, words: Array
+) -> tuple[Array, Array]:
+    """Returns the row and context of each use. A copy of a document has no contexts: all would be alike."""
     known, contexts, count = np.empty(len(terms), np.int32), np.empty(len(terms), np.uint32), 0
-    for index, term in enumerate(terms):
-        if rows[index] >= 0:
-            use = uses[rows[index]]
+    for document in range(len(bounds) - 1):
+        for index in range(bounds[document], bounds[document + 1]):
+            if rows[index] < 0:
+                continue
+            use, term = uses[rows[index]], terms[index]
             use.documents += 1
             use.titled += term.part != BODY
             use.repeated += term.count > 1
             use.whole += term.whole > 0
             use.ending += term.ending > 0
             use.named += is_named(term)
-            known[count], contexts[count] = rows[index], context_of(term, tokens, words)
-            count += 1
+            if is_original[document] and term.count <= _MOST_BOILERPLATE_USES:
+                known[count], contexts[count] = rows[index], context_of(term, tokens, words)
+                count += 1
     return known[:count], contexts[:count]

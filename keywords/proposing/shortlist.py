@@ -142,7 +142,8 @@ def _promises(
                     continue
                 others, whole = use.documents - own, use.whole - own * (term.whole > 0)
                 is_attested = whole > (term.loose == term.count) and whole >= _ATTESTED_SHARE * others
-                favour = 1 + 4 * (use.titled - own * (term.part != BODY)) / (others + 2)
+                titled = max(use.titled - own * (term.part != BODY), 0)
+                favour = 1 + 4 * titled / (others + 2) + 0.3 * min(titled, 5)
                 favour *= 3 if term.part == IN_TITLE and use.documents >= LEAST_COMMON_USES else 1
             if _can_be_tag(term, tokens, words, letters) and (
                 is_attested

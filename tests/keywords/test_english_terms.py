@@ -19,7 +19,8 @@ CASES = {
         [],
     ),
     "numbers that count": (
-        "Biden won 5 states. Algorithm 2 sorts the ballots, as Smith 2004 found. The pump costs Acme 12 dollars.",
+        "Biden won 5 states. Algorithm 2 sorts the ballots, as Smith 2004 found. "
+        "The pump costs Acme 12 dollars.",
         [],
         ["biden 5", "algorithm 2", "smith 2004", "acme 12"],
     ),
@@ -37,7 +38,8 @@ CASES = {
     ),
     "types": ("Type 2 diabetes harms T cells.", ["type 2 diabetes", "t cell"], ["cell"]),
     "brackets": (
-        "Chromium(VI) was found in the wells. Filters made of poly(lactic acid) removed most of the chromium(VI).",
+        "Chromium(VI) was found in the wells. Filters made of poly(lactic acid) removed "
+        "most of the chromium(VI).",
         ["chromium(vi)", "poly(lactic acid)"],
         ["vi", "poly"],
     ),
@@ -92,6 +94,11 @@ CASES = {
         ["hair clip"],
         ["20pcs", "12x30cm", "500g", "inch", "women", "cute pink hair clip"],
     ),
+    "a title with no verb": (
+        Document("A heat pump needs large radiators.", "Heat pumps in old houses"),
+        ["heat pump"],
+        ["heat"],
+    ),
     "praise": ("Great speaker, and an amazing battery!", ["speaker", "battery"], ["great speaker"]),
 }
 
@@ -113,6 +120,6 @@ def test_a_description_that_repeats_its_title_counts_it_once():
 def test_weak_tags_are_left_out_unless_asked_for():
     review = "Great product, and the sound quality is good. My wife had fun."
     assert tags(review, min_weight=None) == ["sound quality"]
-    assert {"sound quality", "product", "wife"} <= {*tags(review, min_weight=0)}
+    assert {"sound quality", "wife"} <= {*tags(review, min_weight=0)}
     assert tags(review, min_weight=1) == []
     assert len(Extractor(Options(method="tf")).extract(review)) > 3

@@ -46,6 +46,7 @@ _PARTICLES = hash_set("bin ben van von de da del der al el")
 _STOP_MODIFIERS = hash_set("help best first second third new old last least near little one two")
 _NEWER_COMPOUNDS = hash_set("bestpractice helpcenter helpcentre")
 _LONGEST_BRACKET = 4
+_LONGEST_TITLE, _SEARCHED_TOKENS = 15, 500
 _SURE = 100
 
 
@@ -239,10 +240,29 @@ def _starts_compound(tokens: Array, words: Array, at: int, compounds: KeySet) ->
     return bool(position(_NEWER_COMPOUNDS, key) >= 0 or (holds(compounds, key) and not after.traits & VAGUE))
 
 
+@inner_step
+def _mend_title_verbs(tokens: Array, words: Array, start: int, stop: int) -> None:
+    """In the title "Heat pumps in old houses", "pumps" is a noun if the text has a "heat pump"."""
+    for at in range(start + 1, min(stop, start + _LONGEST_TITLE)):
+        if tokens[at].opens:
+            return
+        if tokens[at].role != VERB or not _is_noun(tokens, at - 1):
+            continue
+        first, second = words[tokens[at - 1].word].concept, words[tokens[at].word].concept
+        for later in range(at + 2, min(stop, at + _SEARCHED_TOKENS)):
+            is_pair = (
+                words[tokens[later].word].concept == second and words[tokens[later - 1].word].concept == first
+            )
+            if is_pair and tokens[later].role == NOUN:
+                tokens[at].role = NOUN
+                break
+
+
 @kernel
 def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array, compounds: KeySet) -> None:
     named_in = np.full(len(words), -1, np.int32)
     for document in range(len(bounds) - 1):
+        _mend_title_verbs(tokens, words, bounds[document], bounds[document + 1])
         has_names = False
         for at in range(bounds[document], bounds[document + 1]):
             token, word = tokens[at], words[tokens[at].word]

@@ -12,7 +12,7 @@ number amount order term point issue question answer reason purpose respect addi
 people person man place end side use need name right course change cause mean self inner sub novel
 work study problem set form level statement report source spokesman spokesperson spokeswoman official
 announcement couple start evening morning night afternoon photo stuff mine
-pack pair piece bunch plenty
+product item pack pair piece bunch plenty
 de da del der van von la le bin ben el ii iii iv vi vii viii ix
 theorem lemma proof corollary proposition definition equation note
 """
@@ -31,12 +31,12 @@ expectation experience explanation extent extra factor family fan father favorit
 feeling field finding focus folk friend front fun function functionality future gain generation
 goal goody granddaughter grandson group guess guy half hand hassle head help highlight home hope house
 household hubby husband idea impact implication importance impression improvement incident increase individual
-info information input insight instance instruction intention interest item job joy kid knowledge lack leader
+info information input insight instance instruction intention interest job joy kid knowledge lack leader
 length lesson life limit limitation line link list location look loss love luck majority manner mark meaning
 measure member mention middle mind mistake mom mother move nature object observation
 occasion office opinion opportunity option outcome output overview parent participant
 past percentage perspective phase plan pleasure plus portion position possibility post potential
-practice presence preview principle priority pro procedure process product program progress project property
+practice presence preview principle priority pro procedure process program progress project property
 proposal purchase quality quantity range rate reader reality recommendation record regard region relation
 relationship remark reply request requirement research resource response rest review role room round rule
 sake sample scale scenario scope season sense series session setting share shape sign sister situation size

@@ -1,0 +1,57 @@
+"""What the ranking prefers whatever the labels say, as steps of log odds for passing a signal's borders."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
+
+Tree = tuple[list[tuple[int, float]], Sequence[float]]
+
+
+class Steps(NamedTuple):
+    signal: str
+    log_odds: Mapping[float, float]
+    for_phrases: float = 1
+    """How many times as much it counts for a term of several words."""
+
+
+# The trees start from these and, being monotone, can't undo them.
+FLOORS = (
+    Steps("frequency", {1.5: 0.7, 2.5: 0.3, 4.5: 0.2}),
+    Steps("relative_frequency", {0.4: 0.2, 0.75: 0.4}),
+    Steps("in_title", {0.5: 0.3}),
+    Steps("idf", {0.5: 0.2, 1: 0.2, 2: 0.2}),
+    Steps("topicality", {0.05: 0.2, 0.2: 0.2, 0.5: 0.2}),
+    Steps("title_lift", {1: 0.2, 1.5: 0.2, 2.5: 0.2}),
+    Steps("neighbour_titles", {0.5: 0.15, 1.5: 0.15}),
+)
+
+# Added after fitting. Most labels describe one paper exactly, but an owner's tags also group documents.
+FOR_FACETS = (
+    Steps("frequency", {2.5: 0.2, 5.5: 0.25, 12.5: 0.25, 25: 0.2}),
+    Steps("title_share", {0.0015: 0.2, 0.005: 0.3, 0.015: 0.3}, for_phrases=1.7),
+    Steps("other_share", {0.01: 0.2, 0.04: 0.25}, for_phrases=1.7),
+    # A value that most documents have is a poor filter.
+    Steps("other_share", {0.35: -0.5, 0.55: -0.7, 0.75: -0.5}),
+    # "Windows 10" and "Windows 11" are what tell tickets apart.
+    Steps("digits", {0.5: 0.8}),
+    Steps("general", {0.75: -0.6}),
+    # A large collection raises its good tags by the steps above. In a small one they would miss the cut.
+    Steps("collection_size", {-1: 0.6, 9.5: -0.7, 99.5: -0.5}),
+)
+
+
+def trees_of(all_steps: Iterable[Steps], without: Collection[str]) -> list[Tree]:
+    return [_tree(steps) for steps in all_steps if steps.signal not in without]
+
+
+def _tree(steps: Steps) -> Tree:
+    """Bit `k` of a leaf's number says that border `k` is passed, and the last that it is a phrase."""
+    splits = [(SIGNAL_NAMES.index(steps.signal), border) for border in steps.log_odds]
+    totals = np.cumsum([0, *steps.log_odds.values()])
+    leaves = [totals[leaf.bit_count()] for leaf in range(1 << len(splits))]
+    return [*splits, (SIGNAL_NAMES.index("words"), 1.5)], leaves + [
+        steps.for_phrases * leaf for leaf in leaves
+    ]
