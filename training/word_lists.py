@@ -20,6 +20,8 @@ thanks clothes jeans pants scissors odds politics economics physics mathematics 
 mechanics graphics analytics logistics electronics genetics robotics semantics optics acoustics aerodynamics
 linguistics athletics olympics paralympics diabetes herpes measles rabies aids wales pandas bacteria algae
 humanities commons telecommunications proceeds remains outskirts surroundings lyrics troops sars
+glasses sunglasses eyeglasses goggles binoculars booties shorts leggings tights trousers pajamas pyjamas
+panties tongs pliers tweezers
 """
 
 FIXED_PLURALS = (

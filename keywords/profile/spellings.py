@@ -13,6 +13,7 @@ Spellings = Mapping[str, str]
 """From a variant key to the facet value."""
 
 _MOST_KEPT = 200_000
+_SINGULAR_LEAD = 4
 _DOMINANT_SHARE = 2 / 3
 _LONG_FORM_FAVOUR = 5  # it is the clearer one, so an acronym has to be this much commoner
 _LOAN_WORDS = "café crêpe décor entrée façade fiancée jalapeño naïve purée sauté soufflé"
@@ -67,7 +68,7 @@ def choose_spellings(
             keeps_first = first in previous or (prefers_first and second not in previous)
             chosen[first] = chosen[second] = chosen[first if keeps_first else second]
 
-    for plural in _plurals_left_as_names(chosen):
+    for plural in _plurals_left_as_names(chosen, uses):
         merge(plural[:-1], plural, uses[plural[:-1]] >= uses[plural])
     for acronym, long_form, is_sure in _agreed(definitions, chosen):
         short, long = variant_keys([acronym, long_form])
@@ -81,15 +82,15 @@ def choose_spellings(
     return dict(islice((chosen | earlier).items(), _MOST_KEPT))
 
 
-def _plurals_left_as_names(chosen: Spellings) -> list[str]:
+def _plurals_left_as_names(chosen: Spellings, uses: Mapping[str, int]) -> list[str]:
     """Such as "markov chains" beside "markov chain". A word like "windows" may be a name of its own."""
-    return [
-        key
-        for key in chosen
-        if key[-1:] == "s"
-        and key[:-1] in chosen
-        and (" " in chosen[key] or (len(key) > 5 and not is_english(key)))
-    ]
+
+    def is_mere_plural(key: str) -> bool:
+        if " " in chosen[key] or (len(key) > 5 and not is_english(key)):
+            return True
+        return len(key) > 3 and uses[key[:-1]] >= _SINGULAR_LEAD * uses[key]
+
+    return [key for key in chosen if key[-1:] == "s" and key[:-1] in chosen and is_mere_plural(key)]
 
 
 def _agreed(definitions: Iterable[tuple[str, str]], chosen: Spellings) -> list[tuple[str, str, bool]]:
