@@ -8,7 +8,9 @@ from swkeys.keywords.analysis.records import (
     LINKING,
     MODIFIER,
     NAME,
+    NO_START,
     NOUN,
+    NUMBER,
     OTHER,
     PUNCTUATION,
     STOP,
@@ -37,3 +39,5 @@ def allow_any_phrase(batch: Batch) -> None:
     is_possessive = (words["makeup"] == PUNCTUATION) & (words["length"] == 2)
     tokens["role"][is_content | (tokens["role"] == MODIFIER)] = NOUN
     tokens["role"][(words["traits"] & LINKING > 0) | is_possessive] = LINK
+    is_number = (words["makeup"] == NUMBER) & (tokens["role"] == OTHER)
+    tokens["role"][is_number], tokens["bound"][is_number] = NOUN, NO_START
