@@ -33,6 +33,8 @@ class ProfileRecord(msgspec.Struct, kw_only=True):
     """The operations that those had had."""
     basis: str
     """A digest of the settings and the model that it was learned with."""
+    as_good: tuple[str, ...] = ()
+    """The keys of earlier profiles from large samples. Weights made with those differ only by chance."""
 
 
 class SourceKeys(msgspec.Struct, frozen=True):

@@ -22,6 +22,7 @@ from swkeys.keywords.types import Document
 log = logging.getLogger(__name__)
 
 LEAST_DOCUMENTS = 10
+_LARGE_SAMPLE, _EARLIER_PROFILES_KEPT = 2000, 100
 _SMALL, _GROWTH_WHILE_SMALL, _GROWTH = 1000, 1.25, 2
 # An edit and our write after it are two operations.
 _OPERATIONS_PER_DOCUMENT = 2
@@ -87,8 +88,16 @@ def with_profile(
         documents=size.documents,
         changes=size.changes,
         basis=_basis(setup),
+        as_good=_as_good_as_the_next(setup),
     )
     return replace(setup, profile=profile), [content]
+
+
+def _as_good_as_the_next(setup: Setup) -> tuple[str, ...]:
+    if not (old := setup.profile) or old.basis != _basis(setup):
+        return ()
+    is_large = old.sampled >= _LARGE_SAMPLE or old.sampled < old.documents // 2  # long texts filled it
+    return ((old.key,) * is_large + old.as_good)[:_EARLIER_PROFILES_KEPT]
 
 
 def _learn(collection: AbstractCollection, sample: list[Document]) -> tuple[bytes, int]:

@@ -55,6 +55,10 @@ class Index:
         return self.seconds("refresh_interval", "1s") < 0
 
     @property
+    def refreshes_rarely(self) -> bool:
+        return not 0 <= self.seconds("refresh_interval", "1s") <= 1
+
+    @property
     def write_block(self) -> str | None:
         """The setting that blocks writes, if one does."""
         blocks = ("blocks.write", "blocks.read_only", "blocks.read_only_allow_delete")

@@ -144,7 +144,7 @@ class _Step:
                 page = feed.read(self.state.cluster, index, self.job.shard, span, size, query)
                 mode = checked_write_mode(self.state, self.setup, self.followed, index, schema, page.hits)
                 force = bool(self.sweep and self.sweep.force)
-                self.refreshing = self._is_last(progress, span, page)
+                self.refreshing = index.refreshes_rarely and self._is_last(progress, span, page)
                 tally = tagger.tag(
                     index,
                     schema,
@@ -268,7 +268,7 @@ class _Step:
             self.pass_on(self.job._replace(woken_at=time.time()))
 
     def _is_last(self, progress: Progress, span: SeqRange, page: feed.Page) -> bool:
-        """Whether no batch follows at once. The last one refreshes the shard.
+        """Whether no batch follows at once. The last one refreshes a shard that would not soon do so.
 
         Until then, the owner's by-query requests see documents as they were before our write, and conflict.
         """
@@ -278,7 +278,7 @@ class _Step:
         self, index: Index, progress: Progress, span: SeqRange, page: feed.Page, tally: Tally
     ) -> bool:
         """For what its own write did not refresh. Returns whether tags are left unrefreshed."""
-        if self.refreshing and tally.tagged:
+        if not index.refreshes_rarely or (self.refreshing and tally.tagged):
             return False
         unrefreshed = progress.unrefreshed or tally.tagged > 0
         if self._is_last(progress, span, page) and (unrefreshed or len(progress.claims) > 1):

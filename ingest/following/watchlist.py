@@ -15,7 +15,7 @@ from swkeys.ingest.following.watch import Watch
 
 log = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_ADOPTION_TRIES = 5
+_SECONDS_BETWEEN_ADOPTION_TRIES, _SECONDS_BETWEEN_RETAG_TRIES = 5, 30
 # Writers may still be finishing with an index that has left its alias.
 _SECONDS_AFTER_LEAVING = 30
 _ADOPTING_SECONDS_PER_ROUND = 1
@@ -27,6 +27,7 @@ class Watchlist:
     watches: dict[str, Watch] = field(default_factory=dict)
     setups: list[Setup] = field(default_factory=list)
     _next_try: dict[str, float] = field(default_factory=dict)
+    _next_retag: dict[str, float] = field(default_factory=dict)
     _left: dict[str, float] = field(default_factory=dict)
     _orphaned: dict[str, float] = field(default_factory=dict)
 
@@ -97,12 +98,12 @@ class Watchlist:
         records[followed.identity] = followed
 
     def _retag(self, setup: Setup, indices: list[Index], records: dict[str, Followed]) -> None:
-        digest = setup.digest()
+        digest, may_sweep = setup.digest(), time.monotonic() >= self._next_retag.get(setup.name, 0)
         stale = [
             index
             for index in indices
             if digest != (followed := records[index.identity]).digest
-            or (digest != followed.swept_digest and not index.write_block)
+            or (digest != followed.swept_digest and may_sweep and not index.write_block)
         ]
         # Listings lag, and the settings must not be put back to older ones.
         if stale and (latest := self.state.get(Setup, setup.name)):
@@ -110,6 +111,8 @@ class Watchlist:
                 records |= bring_up_to_date(self.state, latest, stale)
             except ClusterError as error:
                 log.warning("%s can't be retagged yet: %s", setup.name, error)
+                # Its refresh may have timed out, and new documents must not wait for one after another.
+                self._next_retag[setup.name] = time.monotonic() + _SECONDS_BETWEEN_RETAG_TRIES
 
     def _departed(self, followed: Followed) -> Index | None:
         """An index that rolled out of its alias is followed until its last documents are tagged."""

@@ -33,6 +33,7 @@ class Pending(NamedTuple):
     former_options: str | None = None
     """The key of the options that made those, if they are not today's. Empty if they are forgotten."""
     has_other_model: bool = False
+    """Whether its weights, and not only its tags, are worth comparing."""
     stored_concepts: Mapping[str, Any] | None = None
 
 
@@ -42,6 +43,10 @@ class SourceTagger:
     def __init__(self, cluster: Cluster, setup: Setup, unsaved: Sequence[bytes] = ()) -> None:
         self.setup, self.collection = setup, Collection(cluster, setup, unsaved)
         self._current = Fingerprint.of_inputs(self.collection.inputs)
+        earlier = [{"profile": key} for key in (setup.profile.as_good if setup.profile else ())]
+        self._as_good = {
+            Fingerprint.of_inputs(self.collection.inputs | other).model for other in ({}, *earlier)
+        }
         self._lock = threading.Lock()
 
     def tag(self, source: Mapping[str, Any]) -> Outcome:
@@ -71,7 +76,9 @@ class SourceTagger:
             earlier = () if self.setup.sources.inputs() else self.setup.earlier_options
             former = next((key for key in earlier if key.startswith(then.options)), "")
         concepts = {key: tags[key] for key in CONCEPT_KEYS if key in tags}
-        return Pending(document, str(now), own, keywords_in(tags), former, then.model != now.model, concepts)
+        return Pending(
+            document, str(now), own, keywords_in(tags), former, then.model not in self._as_good, concepts
+        )
 
 
 def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[Outcome]:

@@ -1,6 +1,7 @@
 """The owner's housekeeping: by-query requests, `_reindex` and snapshots, round after round."""
 
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from types import SimpleNamespace
@@ -10,8 +11,8 @@ from swkeys.cluster.reading.indices import describe
 from tests.faults.audit import audit
 from tests.support.waiting import wait_until
 
-_MOST_COPIED, _MOST_FIELDS = 1000, 40
-_SECONDS_BETWEEN_ROUNDS = 4
+_MOST_COPIED, _MOST_FIELDS = 300, 40
+_LEAST_REST, _REST_PER_SECOND_WORKED = 3, 4
 _ON_THE_FIRST_NODE = {"index.number_of_replicas": 0, "index.routing.allocation.require._name": "first"}
 
 
@@ -35,7 +36,9 @@ class Owner:
         self._thread.join()
 
     def _run(self):
-        while not self._stopping.wait(_SECONDS_BETWEEN_ROUNDS):
+        worked = 0
+        while not self._stopping.wait(max(_LEAST_REST, worked * _REST_PER_SECOND_WORKED)):
+            began = time.monotonic()
             for chore in (self.update_by_query, self.delete_by_query, self.reindex, self.snapshot):
                 try:
                     failures = chore().get("failures", [])
@@ -46,6 +49,7 @@ class Owner:
                         error.status == 400 and "snapshot" not in error.kind
                     ):  # an earlier one is still running
                         self.complaints.append(str(error))
+            worked = time.monotonic() - began
 
     def _by_query(self, endpoint, query):
         path = path_of(self.writer.index, endpoint)

@@ -66,7 +66,8 @@ def test_unchanged_documents_are_skipped_unless_forced_or_the_settings_change(cl
     assert backfill(cluster, index).tagged == 0
     assert seq_nos(cluster, index) == before
     assert backfill(cluster, index, force=True).tagged == 20
-    assert tag(cluster, index, chosen={"top": 1}).tagged == 20
+    longer = sum(len(hit["_source"]["swkeys"]["terms"]) > 1 for hit in hits(cluster, index).values())
+    assert tag(cluster, index, chosen={"top": 1}).tagged == longer > 0
     assert {len(hit["_source"]["swkeys"]["terms"]) for hit in hits(cluster, index).values()} == {1}
     assert read_status(cluster).health == "ok"
 

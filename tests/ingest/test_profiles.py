@@ -10,9 +10,11 @@ from swkeys.cluster.collection import Collection
 from swkeys.cluster.reading.sample import sample_documents
 from swkeys.cluster.setups import Setup, load_setup
 from swkeys.cluster.state import State
+from swkeys.cluster.tags import keywords_in, stored_form
 from swkeys.errors import SwkeysError
 from swkeys.ingest.profiles import Size, is_due
 from swkeys.ingest.status import read_status
+from swkeys.keywords.types import Keyword
 from tests.ingest.helpers import (
     backfill,
     create,
@@ -23,6 +25,7 @@ from tests.ingest.helpers import (
     put,
     setup,
     tag,
+    tags,
     through,
     with_footer,
 )
@@ -54,6 +57,25 @@ def test_an_empty_index_learns_before_its_first_load_is_tagged(cluster, index):
     poll_until_idle(poller_with_worker(cluster), index)
     assert "free shipping" not in all_tags(cluster, index)
     assert read_status(cluster, index).indices[0].tagged_total == 100
+
+
+def test_after_a_large_sample_a_renewal_rewrites_only_tags_that_are_now_wrong(cluster, index, monkeypatch):
+    monkeypatch.setattr("swkeys.ingest.profiles._LARGE_SAMPLE", 50)
+    put(cluster, index, with_footer(60))
+    tag(cluster, index)
+    made = tags(cluster, index, "0")
+    # Weights that no profile would give, as the largest drift there can be.
+    drifted = stored_form([Keyword(term, 1 - weight) for term, weight in keywords_in(made)])
+    wrong = stored_form([Keyword("free shipping", 0.5)]) | {
+        "fingerprint": tags(cluster, index, "1")["fingerprint"]
+    }
+    planted = {"0": drifted | {"fingerprint": made["fingerprint"]}, "1": wrong}
+    put(cluster, index, {id_: with_footer(2)[id_] | {"swkeys": stored} for id_, stored in planted.items()})
+    put(cluster, index, with_footer(60, start=60))
+    backfill(cluster, index)
+    assert load_setup(cluster, index).profile.sampled == 120
+    assert tags(cluster, index, "0") == planted["0"]
+    assert "free shipping" not in all_tags(cluster, index)
 
 
 def test_it_is_due_as_the_collection_grows_shrinks_or_turns_over(cluster, index):

@@ -102,6 +102,7 @@ def test_the_documented_roles_are_enough(admin, as_user):
         assert worker.stop() == 0
         assert "denied" not in worker.log, worker.log
     assert source(admin, "articles", 1)["swkeys"]["terms"]
+    assert json.loads(run_swkeys("tag", "articles", input=json.dumps(first), **tag).stdout)["swkeys"]["terms"]
     found = run_swkeys("search", "articles", first["title"], "--format", "json", **search)
     assert json.loads(found.stdout)["hits"][0]["id"] == "1"
     run_swkeys("reindex", "articles-1", "articles-2", "--alias", "articles", **manage)
