@@ -122,7 +122,9 @@ class Russian(Spaced):
     def _inflect(self, phrase: str, is_name: bool) -> str:
         """The head and its adjectives go into the nominative, and the genitives after it stay."""
         words = phrase.split(" ")
-        parses = [self._morphology.parse(word) if _CYRILLIC.search(word) else [] for word in words]
+        parses: list[list[Any]] = [
+            self._morphology.parse(word) if _CYRILLIC.search(word) else [] for word in words
+        ]
         head = next((at for at, own in enumerate(parses) if not own or _role(own[0].tag) != MODIFIER), -1)
         head %= len(words)
         nouns = [parse for parse in parses[head] if parse.tag.POS == "NOUN"]

@@ -132,4 +132,5 @@ def before(flags: Array, tokens: Array) -> Array:
 
 
 def after(flags: Array, tokens: Array) -> Array:
-    return np.roll(flags & (tokens["opens"] == 0), -1)
+    shifted: Array = np.roll(flags & (tokens["opens"] == 0), -1)
+    return shifted

@@ -48,6 +48,7 @@ MARKUP = (
     _sign("markdown", "#", r"#(?<![^\n]#)#{0,5} +[^\sa-z]"),
     _sign("markdown", "*", r"\*\*\w[^*\n]{1,200}\*\*", _OPENING),
     _sign("markdown", "~", r"~(?<![^\n]~)~~\w"),
+    _sign("escaped_html", "&", r"&lt;/(?:p|div|li|a|b|strong)&gt;", _OPENING),
     _HTML,
 )
 LAYOUTS = (
@@ -59,13 +60,14 @@ LAYOUTS = (
         r"|On .{9,200}wrote:"
         r"|(?:To|Date|Subject|From|Betreff|Objet|Asunto) ?:|This (?:e-?mail|message)|CONFIDENTIAL|DISCLAIMER"
         r"|(?i:(?:\w+ ){0,2}(?:regards|thank|cheers|sincerely|wishes|grüßen?|cordial|saludo|atenciosa|groet)"
-        r"|best,|yours ))",
+        r"|best,|yours |thx|rgds|disclaimer|(?:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]))",
         _OPENING,
     ),
     _sign("code", ":", r":(?:\d\d:\d\d|(?<=[a-z]:)\d+[:)]|(?<=last\):)|(?<=Error:)|(?<=Exception:))"),
     _sign("code", "\n", r"\n(?<=[;{}]\n)[ \t]*+(?:\}|[^\n]{1,200}[;{]\n)|\n\[?(?:ERROR|WARN|INFO)", _OPENING),
     _sign("transcript", ":", r":(?:(?<=\d:)\d\d\]?\s|[^\n]{1,2000}\n+[A-Z][\w .'-]{0,30}: )", _OPENING),
     _sign("transcript", "[", r"\[(?i:music|applause|laugh|inaudible|crosstalk)", _OPENING),
+    _sign("transcript", " ", r"u(?<!\wu)[hm][ ,]", 300),
     _FORMULAS,
     *_SOCIAL,
     _sign("hyphenation", "-", r"-(?<=[^\W\d]-)(?:\s++[^\W\dA-Z]| *\n)"),
@@ -77,7 +79,7 @@ LAYOUTS = (
     ),
 )
 TITLE_FORMATS = (
-    _sign("subject", ":", r"\A\W*(?i:re|fwd?|aw|wg|sv|tr) ?:"),
+    _sign("subject", ":", r"\A\W*(?i:re|fwd?|aw|wg|sv|tr) ?:|\A\["),
     _HTML,
     _FORMULAS,
     *_SOCIAL,

@@ -46,7 +46,8 @@ _SURROUNDING_NAME = re.compile(
     r"|warning|wall|info)"
     r"|(?:cybot|onetrust|didomi|cc-(?:window|banner))|(?:consent|gdpr|nav|navbar|navigation"
     r"|breadcrumbs?|sidebar"
-    r"|footer|masthead|site-header|share|sharing|social|newsletter|subscribe|advert|advertisement|ads"
+    r"|footer|masthead|copyright|site-header|share|sharing|social|newsletter|subscribe|advert"
+    r"|advertisement|ads"
     r"|related|promo"
     r"|popup|modal|pagination|toc|skip-link|sr-only|visually-hidden|gmail_signature)(?![a-z]))"
 )
@@ -128,6 +129,7 @@ def _surroundings(body: LexborNode, is_page: bool) -> list[LexborNode]:
         if _SURROUNDING_NAME.search(f"{node.attrs.get('class')} {node.id}".lower())
         and node.tag not in ("h1", "h2", "h3", "h4", "body")
     ]
+    guessed += [node for node in body.css("[class*=menu],[id*=menu]") if _is_mostly_links(node, least=2)]
     if is_page:
         guessed += body.css("header:not(article header, main header)")
         parents = {link.parent for link in body.css("a + a + a")}
@@ -173,6 +175,6 @@ def _size(node: LexborNode) -> int:
     return len(node.text(strip=True))
 
 
-def _is_mostly_links(node: LexborNode) -> bool:
+def _is_mostly_links(node: LexborNode, least: int = 3) -> bool:
     links = node.css("a")
-    return len(links) > 2 and sum(map(_size, links)) > 0.8 * _size(node)
+    return len(links) >= least and sum(map(_size, links)) > 0.8 * _size(node)

@@ -35,7 +35,7 @@ _LOOSE_GREETING = re.compile(rf"^{_HELLO}{_ADDRESSEE} ?(?:[,!:]|$)", re.MULTILIN
 _FAREWELL = (
     r"(?i:(?:(?:thanks|thank you) (?:and|&) |with )?(?:(?:kind|best|warm)(?:est)? )?regards"
     r"|best wishes|all the best"
-    r"|(?:yours )?sincerely(?: yours)?|yours (?:faithfully|truly)|cheers|best(?=,)|(?:many )?thanks"
+    r"|(?:yours )?sincerely(?: yours)?|yours (?:faithfully|truly)|cheers|thx|rgds|best(?=,)|(?:many )?thanks"
     r"(?: again| a lot| in advance)?"
     r"|thank you(?: in advance| very much)?|(?:mit )?(?:freundlichen?|viele|beste|liebe) grü(?:ß"
     r"|ss)en?|(?:bien )?cordialement"
@@ -48,6 +48,11 @@ _RUN_IN_SIGN_OFF = re.compile(rf"(?<=[.!?] ){_FAREWELL}, {_PERSON}[^\n.?!]{{0,10
 _SIGNER = re.compile(rf"{_PERSON}(?:$| ?[,|(–-])")
 _CONTACT = re.compile(r"\w@\w|www\.|https?://|\d[\d ().-]{7}\d|\b(?:Ltd|Inc|LLC|GmbH|Corp)\b")
 _SENTENCE = re.compile(r"(?:\b[a-z]+ ){2}\S*[.?!:]$|(?: [a-z]+){5}|^P\.?S\b")
+# A signature with no sign-off: a full name, and a few short lines with a telephone number.
+_CONTACT_CARD = re.compile(
+    r"\n\n[A-ZÀ-Þ][\w'-]++(?: [A-ZÀ-Þ][\w.'-]*+){1,2}(?:\n.{1,60}+(?<![a-z]{4}[.?!])){2,7}+(?=\n\n|\n?\Z)"
+)
+_PHONE = re.compile(r"\n(?i:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]")
 _LONGEST_SIGNATURE = 12
 _APP_NOTE = re.compile(
     r"^(?:Sent (?:from (?:my|Mail|Outlook|Yahoo)|with Proton)|Get Outlook for|Von meinem"
@@ -58,7 +63,7 @@ _THIS_MAIL = re.compile(
     r"(?i:\b(?:this|diese|ce|este) (?:e-?mail|message|communication|transmission|nachricht|mensaje|correo))"
 )
 _LEGAL = re.compile(
-    r"(?i:confidential|privileged|intended (?:recipient|solely|only)|addressee|in error"
+    r"(?i:disclaimer|confidential|privileged|intended (?:recipient|solely|only)|addressee|in error|by mistake"
     r"|notify the sender|prohibited"
     r"|viruses|environment|before printing|originated|outside (?:of )?(?:the|your) organi|do not "
     r"(?:click|reply)"
@@ -83,6 +88,7 @@ def read(text: str) -> Document:
     prose, greetings = _GREETING.subn("", prose)
     prose, notes = _APP_NOTE.subn("", prose)
     prose, sign_offs = _without_signatures(prose)
+    prose = _CONTACT_CARD.sub(lambda card: "" if _PHONE.search(card[0]) else card[0], prose)
     if _LOOSE_GREETING.match(prose):
         prose, run_in = _RUN_IN_SIGN_OFF.subn("", prose)
         sign_offs += run_in

@@ -21,7 +21,7 @@ _PROSE_FENCES = ("", "text", "txt", "quote")
 _HTML_PAGE = re.compile(r"(?:\A|\n\n)<(?:!doctype|html)", re.I)
 # Site generators' tags, attributes and boxes: {% include %}, {{ name }}, {: .class}, ":::note", "!!! tip".
 _TEMPLATE = re.compile(r"\{(?:%[^{}]*%\}|\{[^{}]*\}\}|:[^{}\n]*\})")
-_BOX = re.compile(r"\n(?::::+|!!!) ?[\w-]*")
+_BOX = re.compile(r"\n(?:(?::::+|!!!) ?[\w-]*|\.\. [\w-]+::.*)")
 
 
 def read(text: str) -> Document:

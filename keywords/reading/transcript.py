@@ -11,11 +11,14 @@ _LABEL = re.compile(
     rf"\n(?:{_TIME}[ -]*+)?({_NAME})(?:(?: \([^()\n]{{1,40}}\))?(?: {_TIME})?:(?=\s)| ++{_TIME} *(?=\n))"
 )
 _TIME_LINE = re.compile(rf"\n{_TIME} *(?=\n)\n")
-_ROLE = re.compile(r"(?i:speaker|interviewe[re]|moderator|operator|caller|agent|participant|narrator|host)\b")
+_ROLE = re.compile(
+    r"(?i:speaker|interviewe[re]|moderator|operator|caller|agent|participant|narrator|host)(?![a-z])"
+)
 _CONVERSATION = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Ll]et's|[Yy]eah|[Uu]h)\b|\?")
 
 _SOUND_WORDS = r"(?i:music|applause|laugh\w*|inaudible|crosstalk|sighs?|coughs?|pause|silence|chuckles?)"
 _SURE_SOUND = re.compile(rf"\[{_SOUND_WORDS}\]")
+_SURE_HESITATION = re.compile(r"\b[Uu][hm],? (?=(?:so|and|the|we|you|I|it|yeah)\b)|\b[Uu]h\b")
 _SOUND = re.compile(rf"\[[^\[\]\n]{{1,40}}\]|\((?:[A-Z ]{{8,40}}|(?:\w+ )?{_SOUND_WORDS}(?: \w+)?)\)|[♪♫]")
 _HESITATION = re.compile(
     r"(?<![\w-])(?:[Uu]h-huh|[Mm]m-?hmm|[Uu]hm*|[Uu]mm+|[Ee]rm|[Hh]mm+|[Ää]hm?|[Ee]uh)(?![\w-]),?"
@@ -40,16 +43,17 @@ _CONTRACTION = re.compile(rf"\b(?:{'|'.join(_CONTRACTIONS)})\b")
 def read(text: str) -> Document:
     opening = "\n" + text[:6000]
     turns = Counter(_LABEL.findall(opening))
-    # A form or a glossary has labels too, but they don't recur and nobody talks in it.
+    roles = sum(map(bool, map(_ROLE.match, turns)))
+    recurs = roles > 0 or turns.total() >= 1.3 * len(turns)
+    # A form or a glossary has labels too, but nobody talks in it.
     is_dialogue = len(turns) > 1 and (
-        sum(map(bool, map(_ROLE.match, turns))) > 1
-        or (turns.total() >= 1.3 * len(turns) and len(_CONVERSATION.findall(opening)) >= turns.total() / 2)
+        roles > 1 or (recurs and len(_CONVERSATION.findall(opening)) >= turns.total() / 2)
     )
     if is_dialogue:
         text = _LABEL.sub("\n\n", "\n" + text)
     elif len(_TIME_LINE.findall(opening)) > 2:
         text = _TIME_LINE.sub(" ", "\n" + text)
-    elif not _SURE_SOUND.search(opening):
+    elif not _SURE_SOUND.search(opening) and len(_SURE_HESITATION.findall(opening)) < 2:
         return Document(text)
     return Document(speech(text))
 
