@@ -42,7 +42,7 @@ def detect(text: str) -> Detected:
     """Raises `UnsupportedLanguageError` if no part of the text is in a language that can be read."""
     if _is_plainly_english(text):
         return _ENGLISH
-    scores, runs, words, known, other_script = survey(to_code_points(text), table())
+    scores, runs, words, known, other_script = survey(to_code_points(text), *table())
     totals: list[float] = scores.tolist()
     best = max(totals)
     main = code = SCORED[totals.index(best)]
@@ -72,7 +72,7 @@ def query_languages(query: str, usual: str = "") -> list[str]:
     if _HAN.search(query):
         code, plausible, _ = _of_han(query)
         return [usual] if usual in plausible else sorted(plausible) or [code]
-    totals: list[float] = survey(to_code_points(query), table())[0].tolist()
+    totals: list[float] = survey(to_code_points(query), *table())[0].tolist()
     ranked = sorted(zip(totals, SCORED, strict=True), key=lambda pair: -pair[0])[:_MOST_QUERY_LANGUAGES]
     # Where the collection's language is known, only clear signs of another are worth its loading.
     least = totals[0] + _DOUBT * bool(usual)
@@ -90,11 +90,15 @@ def _is_plainly_english(text: str) -> bool:
     if seen <= enough and (not seen or seen + middle.count(" of ") + middle.count(" and ") <= enough):
         return False
     for paragraph in text.split("\n\n"):
-        if not (
-            " the " in paragraph or " and " in paragraph or (len(paragraph) < 100 and paragraph.isascii())
-        ):
+        if not (" the " in paragraph or " and " in paragraph or _is_short_and_latin(paragraph)):
             return False
     return True
+
+
+def _is_short_and_latin(paragraph: str) -> bool:
+    return len(paragraph) < 100 and (
+        paragraph.isascii() or paragraph.strip("“”‘’").replace("’", "").isascii()
+    )
 
 
 def _of_several(text: str, runs: list[list[int]]) -> Detected | None:

@@ -141,11 +141,14 @@ def _stands_out(passage: Any, main: int) -> bool:
 
 
 @kernel
-def survey(codes: Array, known: Table) -> tuple[Array, Array, int, int, int]:
+def survey(
+    codes: Array, hashes: Array, zipf: Array, languages: Array, buckets: Array
+) -> tuple[Array, Array, int, int, int]:
     """Each language's score; runs of one language as start and number; and words read, known and not Latin.
 
     The main language scores best. The counts are of the passages in it.
     """
+    known = Table(hashes, zipf, languages, buckets)  # numba is slow to take one from Python
     passages, totals = _passages(codes, known), np.zeros(len(SCORED))
     for passage in passages:
         # Only the start of a long passage was read.

@@ -1,7 +1,7 @@
 """The first stage: a document as it was saved, to its title and prose."""
 
 from swkeys.keywords.reading.characters import plain_characters, plain_lines
-from swkeys.keywords.reading.formats import LAYOUTS, MARKUP, TITLE_FORMATS, read_formats
+from swkeys.keywords.reading.formats import IN_TITLES, LAYOUTS, MARKUP
 from swkeys.keywords.types import Document
 
 
@@ -11,8 +11,8 @@ def read(document: Document) -> Document:
     A title found in the text, such as a mail's subject, stands in where none was given.
     """
     found: list[str] = []
-    text = read_formats(plain_lines(document.text), MARKUP, found)
-    text = read_formats(plain_characters(text), LAYOUTS, found)
+    text = MARKUP.read(plain_lines(document.text), found)
+    text = LAYOUTS.read(plain_characters(text), found)
     title = document.title and _read_title(document.title)
     for other in map(_read_title, found):
         if not title:
@@ -29,5 +29,5 @@ def clean(phrase: str) -> str:
 
 def _read_title(title: str) -> str:
     found: list[str] = []
-    text = read_formats(plain_lines(title), TITLE_FORMATS, found)
+    text = IN_TITLES.read(plain_lines(title), found)
     return plain_characters("\n\n".join([*found, text])).strip()

@@ -13,6 +13,10 @@ _ENTITY = re.compile(r"&#?\w{1,31};")
 _INVISIBLE = re.compile(
     "[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠](?<![\u0600-\u0dff][\u200c\u200d])"
 )
+_ASCII = bytes(range(128))
+# All but what most text has beyond ASCII, and normalising leaves alone. Long text seldom has nothing else.
+_UNUSUAL = re.compile("[^‘’“”„«»–—•€£§°\xc0-\u0131А-яё]")
+_LONGEST_SIFTED = 20_000
 # Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
 _PIECE_LENGTH = 1000
 _PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}[^\s。]{{0,300}}", re.DOTALL)
@@ -29,7 +33,14 @@ def plain_lines(text: str) -> str:
 def plain_characters(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return text if text.isascii() else "".join(_normalised_parts(text))
+    text = text if text.isascii() else text.replace("\xa0", " ")
+    if text.isascii() or (len(text) < _LONGEST_SIFTED and not _UNUSUAL.search(_beyond_ascii(text))):
+        return text
+    return "".join(_normalised_parts(text))
+
+
+def _beyond_ascii(text: str) -> str:
+    return text.encode("utf-8", "replace").translate(None, _ASCII).decode()
 
 
 def _normalised_parts(text: str) -> Iterator[str]:

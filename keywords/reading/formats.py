@@ -1,103 +1,103 @@
-"""The formats that a text may be in, and the quick signs of each.
+"""The formats that a text may be in, and the signs of each.
 
 A format is a module here with a function `read(text) -> Document`. It takes out what belongs to its format,
 and gives the title if it finds one. A sign is only a hint, so it must leave any other text as it is. Formats
 combine, as in a mail in HTML that holds a stack trace. A module and its parser load at the first sign.
 """
 
-import functools
-import re
-from collections.abc import Callable
-from pkgutil import resolve_name
+from string import ascii_letters, ascii_uppercase, digits
 
-from swkeys.keywords.types import MAX_CHARACTERS, Document
+from swkeys.keywords.reading.signs import START, Formats, Sign
 
 GAP = " | "
 """Stands where words were taken out of a sentence, so that those on either side don't form a phrase."""
 
 _OPENING = 3000
+_LETTERS = ascii_letters + "?"  # which stands for every character beyond ASCII
 
-
-Sign = tuple[str, str, re.Pattern[str], int]
-
-
-def _sign(module: str, mark: str, pattern: str, reach: int = 2 * MAX_CHARACTERS) -> Sign:
-    """A text shows the sign if it holds the character `mark`, and `pattern` within `reach` of its start.
-
-    Most text lacks the mark, which costs next to nothing to see. A pattern is searched quickly only if it
-    starts with a fixed character or at the text's start.
-    """
-    return module, mark, re.compile(pattern), reach
-
-
-_HTML = _sign("html", "<", r"<(?:/[a-zA-Z]|[bBhH][rR]\b|[pP]>|li>|!|(?:img|div|p) )")
-_FORMULAS = _sign("formulas", "$", r"\$(?![\d,.]++ [a-z]{2})[^$]{1,2000}\$(?!\d)")
+_HTML = Sign("html", r"<(?:/[a-zA-Z]|[bBhH][rR]\b|[pP]>|li>|!|(?:img|div|p) )", ("<",))
+_FORMULAS = Sign("formulas", r"\$(?![\d,.]++ [a-z]{2})[^$]{1,2000}\$(?!\d)", ("$",))
 _SOCIAL = (
-    _sign("social", "#", r"#(?<!\w#)[^\W\d]", _OPENING),
-    _sign("social", "@", r"@(?<![^\s(.]@)\w", _OPENING),
+    Sign("social", r"#(?<!\w#)[^\W\d]", ("#", _LETTERS), reach=_OPENING),
+    Sign("social", r"@(?<![^\s(.]@)\w", (START + " \n(.", "@"), reach=_OPENING),
+)
+_MAIL_LINE = (
+    r"\n(?=[A-Z>-]|th|regards|cheers)(?:>|-- ?\n|-+ ?(?:Orig|Forw)|Sent\b|Get Outlook|On .{9,200}wrote:"
+    r"|(?:To|Date|Subject|From|Betreff|Objet|Asunto) ?:|This (?:e-?mail|message)|CONFIDENTIAL"
+    r"|(?i:(?:\w+ ){0,2}(?:regards|thank|cheers|sincerely|wishes|grüßen?|cordial|saludo|atenciosa|groet)"
+    r"|best,|yours |thx|rgds|disclaimer|(?:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]))"
 )
 
-MARKUP = (
-    _sign("mime", ":", r"\n(?:Content-[Tt]ype|M[Ii][Mm][Ee]-Version|Received|Message-I[Dd]):", _OPENING),
-    _sign("front_matter", "\n", r"\n(?:---|\+\+\+)[ \t]*(?:\n|\Z)", _OPENING),
-    _sign("subtitles", ">", r">(?<=-->) *\d+:\d", _OPENING),
-    _sign("wiki", "{", r"\{(?:code|noformat|quote|panel|color)[:}]"),
-    _sign("wiki", "[", r"\[(?:/(?i:code|quote|url|b)\]|~\w|[^\[\]|\n]{1,80}\|http)", _OPENING),
-    _sign("markdown", "`", r"`[^`']{1,200}`|```"),
-    _sign("markdown", "]", r"\](?:\([^\s()]*[/.#]|: +<?(?:http|[./]))"),
-    _sign("markdown", "#", r"#(?<![^\n]#)#{0,5} +[^\sa-z]"),
-    _sign("markdown", "*", r"\*\*\w[^*\n]{1,200}\*\*", _OPENING),
-    _sign("markdown", "~", r"~(?<![^\n]~)~~\w"),
-    _sign("escaped_html", "&", r"&lt;/(?:p|div|li|a|b|strong)&gt;", _OPENING),
+MARKUP = Formats(
+    Sign(
+        "mime",
+        r"\n(?:Content-[Tt]ype|M[Ii][Mm][Ee]-Version|Received|Message-I[Dd]):",
+        ("\n", "CMR", "oIie"),
+        reach=_OPENING,
+    ),
+    Sign("front_matter", r"\n(?:---|\+\+\+)[ \t]*(?:\n|\Z)", ("\n", "-+", "-+"), reach=_OPENING),
+    Sign("subtitles", r">(?<=-->) *\d+:\d", ("-", "-", ">"), reach=_OPENING),
+    Sign("wiki", r"\{(?:code|noformat|quote|panel|color)[:}]", ("{", "cnqp", "oua")),
+    Sign(
+        "wiki",
+        r"\[(?:/(?i:code|quote|url|b)\]|~\w|[^\[\]|\n]{1,80}\|http)",
+        ("[", "/~"),
+        ("|", "h", "t"),
+        reach=_OPENING,
+    ),
+    Sign("markdown", r"`[^`']{1,200}`|```", ("`",)),
+    Sign("markdown", r"\](?:\([^\s()]*[/.#]|: +<?(?:http|[./]))", ("]", "(:")),
+    Sign("markdown", r"#(?<![^\n]#)#{0,5} +[^\sa-z]", (START + "\n", "#", " #")),
+    Sign("markdown", r"\*\*\w[^*\n]{1,200}\*\*", ("*", "*"), reach=_OPENING),
+    Sign("markdown", r"~(?<![^\n]~)~~\w", ("~", "~", "~")),
+    Sign("escaped_html", r"&lt;/(?:p|div|li|a|b|strong)&gt;", ("t", ";", "/"), reach=_OPENING),
     _HTML,
 )
-LAYOUTS = (
-    _sign("mail", ",", r"\A\s*(?:H(?:i|ello|ey|allo|ola)|Dear|Good|Bonjour|Sehr|Subject:)\W"),
-    _sign(
+LAYOUTS = Formats(
+    Sign(
         "mail",
-        "\n",
-        r"\n(?=[A-Z>-]|thank|regards|cheers)(?:>|-- ?\n|-+ ?(?:Orig|Forw)|Sent\b|Get Outlook"
-        r"|On .{9,200}wrote:"
-        r"|(?:To|Date|Subject|From|Betreff|Objet|Asunto) ?:|This (?:e-?mail|message)|CONFIDENTIAL|DISCLAIMER"
-        r"|(?i:(?:\w+ ){0,2}(?:regards|thank|cheers|sincerely|wishes|grüßen?|cordial|saludo|atenciosa|groet)"
-        r"|best,|yours |thx|rgds|disclaimer|(?:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]))",
-        _OPENING,
+        r"\A\s*(?:H(?:i|ello|ey|allo|ola)|Dear|Good|Bonjour|Sehr|Subject)\W",
+        (START + "\n", "HDGBS", "ieoau"),
     ),
-    _sign("code", ":", r":(?:\d\d:\d\d|(?<=[a-z]:)\d+[:)]|(?<=last\):)|(?<=Error:)|(?<=Exception:))"),
-    _sign("code", "\n", r"\n(?<=[;{}]\n)[ \t]*+(?:\}|[^\n]{1,200}[;{]\n)|\n\[?(?:ERROR|WARN|INFO)", _OPENING),
-    _sign("transcript", ":", r":(?:(?<=\d:)\d\d\]?\s|[^\n]{1,2000}\n+[A-Z][\w .'-]{0,30}: )", _OPENING),
-    _sign("transcript", "[", r"\[(?i:music|applause|laugh|inaudible|crosstalk)", _OPENING),
-    _sign("transcript", " ", r"u(?<!\wu)[hm][ ,]", 300),
+    Sign("mail", _MAIL_LINE, ("\n", ascii_uppercase + ">-trc"), reach=_OPENING),
+    Sign(
+        "code",
+        r":(?:\d\d:\d\d|(?<=[a-z]:)\d+[:)]|(?<=last\):)|(?<=Error:)|(?<=Exception:))",
+        (":", digits),
+        ("t", ")", ":"),
+        ("o", "rn", ":"),
+    ),
+    Sign(
+        "code",
+        r"\n(?:(?<=[;{}]\n)[ \t]*+(?:\}|[^\n]{1,200}[;{]\n)|\[?(?:ERROR|WARN|INFO))",
+        (";{}", "\n"),
+        ("\n", "[EWI", "EWIRAN"),
+        reach=_OPENING,
+    ),
+    Sign(
+        "transcript",
+        r"\n(?:[\[(]?\d\d?:\d\d|[A-Z][\w .'-]{0,30}+(?::[ \n]|(?<=\d):\d\d\W{0,3}\n| ?[\[(]\d\d?:\d\d))",
+        (ascii_letters + digits + ")]", ":", " \n" + digits),
+        reach=_OPENING,
+    ),
+    Sign(
+        "transcript", r"\[(?i:music|applause|laugh|inaudible|crosstalk)", ("[", "MALICmalic"), reach=_OPENING
+    ),
+    Sign("transcript", r"u(?<!\wu)[hm][ ,]", (START + " \n", "u", "hm"), reach=300),
     _FORMULAS,
     *_SOCIAL,
-    _sign("hyphenation", "-", r"-(?<=[^\W\d]-)(?:\s++[^\W\dA-Z]| *\n)"),
-    _sign(
+    Sign("hyphenation", r"-(?<=[^\W\d]-)(?:\s++[^\W\dA-Z]| *\n)", (_LETTERS, "-", " \t\n")),
+    Sign(
         "references",
-        "\n",
-        r"\n(?![a-z])(?:[ \t]*+\[?\d{1,3}[\].] |[ \t#=*\d.]{0,8}+(?:R[eEé][fF]|B[iI][bB]|Works|Lit"
-        r"|Sources|参考))",
+        r"\n(?![a-z])(?:[ \t]*+\[?\d{1,3}[\].] "
+        r"|[ \t#=*\d.]{0,8}+(?:R[eEé][fF]|B[iI][bB]|Works|Lit|Sources|参考))",
+        ("\n", " [#=*RBWLS?" + digits),
+        ("\n", "\t", "[RBWLS" + digits),
     ),
 )
-TITLE_FORMATS = (
-    _sign("subject", ":", r"\A\W*(?i:re|fwd?|aw|wg|sv|tr) ?:|\A\["),
+IN_TITLES = Formats(
+    Sign("subject", r"\A\W*(?i:re|fwd?|aw|wg|sv|tr) ?:|\A\[", (":",), (START, "[")),
     _HTML,
     _FORMULAS,
     *_SOCIAL,
 )
-
-
-def read_formats(text: str, signs: tuple[Sign, ...], titles: list[str]) -> str:
-    """Reads the text in each format that it shows a sign of, and adds the titles found to `titles`."""
-    done = None
-    for name, mark, pattern, reach in signs:
-        if mark in text and name != done and pattern.search(text, 0, reach):
-            (text, title), done = _reader(name)(text), name
-            if title:
-                titles.append(title)
-    return text
-
-
-@functools.cache
-def _reader(name: str) -> Callable[[str], Document]:
-    reader: Callable[[str], Document] = resolve_name(f"{__package__}.{name}:read")
-    return reader

@@ -1,0 +1,69 @@
+"""Finds which formats a text shows a sign of, at next to no cost for plain text."""
+
+import functools
+import re
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+import numpy as np
+
+from swkeys.keywords.compiled import Array, kernel
+from swkeys.keywords.types import MAX_CHARACTERS, Document
+
+Mark = tuple[str, ...]
+"""Up to three characters in a row, each given as those that it may be. A text starts after `START`."""
+
+START = "\0"
+_MARK_LENGTH = 3
+
+
+class Sign:
+    """A text shows it if it holds one of the `marks`, and then `pattern` within `reach` of its start.
+
+    One compiled pass finds every sign's marks. A pattern is searched quickly only if it starts with a fixed
+    character, or at the text's start.
+    """
+
+    def __init__(self, module: str, pattern: str, *marks: Mark, reach: int = 2 * MAX_CHARACTERS) -> None:
+        self.module, self.search, self.marks, self.reach = module, re.compile(pattern).search, marks, reach
+
+
+class Formats:
+    """Reads a text in each format that it shows a sign of, in the order of the signs."""
+
+    def __init__(self, *signs: Sign) -> None:
+        marks = [(sign, mark) for sign in signs for mark in sign.marks]
+        self._signs = [sign for sign, _ in marks]
+        # Bit m of row r, column c says that mark m may have character c at place r.
+        self._table = np.zeros((_MARK_LENGTH, 256), np.int64)
+        for bit, (_, mark) in enumerate(marks):
+            for row, characters in zip(self._table, (*mark, "", ""), strict=False):
+                row[[*characters.encode()] or slice(None)] |= 1 << bit
+
+    def read(self, text: str, titles: list[str]) -> str:
+        """Adds the titles that it finds to `titles`."""
+        marked, tried = _marks_in(text.encode("ascii", "replace"), self._table), None
+        while marked:
+            lowest = marked & -marked
+            sign, marked = self._signs[lowest.bit_length() - 1], marked ^ lowest
+            if sign.module != tried and sign.search(text, 0, sign.reach):
+                (text, title), tried = _reader(sign.module)(text), sign.module
+                titles += [title] if title else []
+                marked = _marks_in(text.encode("ascii", "replace"), self._table) & -2 * lowest
+        return text
+
+
+@kernel
+def _marks_in(text: bytes, table: Array) -> int:
+    first, second, third = table[0], table[1], table[2]
+    begun, nearly, found = first[ord(START)], 0, 0
+    for byte in text:
+        found |= nearly & third[byte]
+        begun, nearly = first[byte], begun & second[byte]
+    return int(found | nearly)
+
+
+@functools.cache
+def _reader(module: str) -> Callable[[str], Document]:
+    reader: Callable[[str], Document] = resolve_name(f"{__package__}.{module}:read")
+    return reader
