@@ -1,7 +1,7 @@
 """Knows sentences by a key, and takes out those that a document or its collection repeats."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,7 +99,8 @@ def _keep(tokens: Array, old_bounds: Array, sentences: Array, boilerplate: Array
     count = title_length = resume = 0
     for sentence in sentences:
         origin, stop = old_bounds[sentence.document], old_bounds[sentence.document + 1]
-        start, end = np.int64(sentence.start), np.int64(sentence.end)
+        start: Any = np.int64(sentence.start)
+        end: Any = np.int64(sentence.end)
         if sentence.in_title or start == origin:
             title_length = (end - origin) * sentence.in_title
         elif resume <= origin:

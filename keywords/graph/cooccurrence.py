@@ -9,14 +9,14 @@ from swkeys.keywords.compiled import Array, kernel
 def shared_sentences(occurrences: Array, node_of_term: Array, nodes: int) -> Array:
     """How many sentences hold both of each two nodes; on the diagonal, how many hold the one.
 
-    `node_of_term` is -1 for a term that is no node.
+    A term is no node if its `node_of_term` is -1, or `nodes` or more.
     """
     shared = np.zeros((nodes, nodes), np.float32)
     present, last_sentence = np.empty(nodes, np.uint32), np.full(nodes, -1)
     count, sentence = 0, np.int64(-1)
     for occurrence in occurrences:
         node = node_of_term[occurrence.term]
-        if node < 0 or last_sentence[node] == occurrence.sentence:
+        if not 0 <= node < nodes or last_sentence[node] == occurrence.sentence:
             continue
         if occurrence.sentence != sentence:
             count, sentence = 0, np.int64(occurrence.sentence)

@@ -41,7 +41,8 @@ def boilerplate_sentences(batches: Sequence[Sentences]) -> Array:
         return np.bincount(document_of, values)[document_of]
 
     def enough(is_evidence: Array, share: float) -> Array:
-        return np.greater_equal(np.bincount(key_of, is_evidence), max(_LEAST_REPEATS, share * documents))
+        found: Array = np.bincount(key_of, is_evidence) >= max(_LEAST_REPEATS, share * documents)
+        return found
 
     is_shared = repeats[key_of] >= _LEAST_REPEATS
     own_share = in_its_document(lengths * ~is_shared) / in_its_document(lengths)

@@ -20,6 +20,7 @@ class _Versioned(msgspec.Struct):
 
 
 class _Stored(_Versioned):
+    language: str
     mean_length: float
     spellings: dict[str, str]
     boilerplate: bytearray
@@ -27,7 +28,6 @@ class _Stored(_Versioned):
     phrase_uses: bytearray
     document_keys: bytearray
     links: bytearray
-    language: str = ""
 
 
 def _no_keys() -> Array:
@@ -66,17 +66,17 @@ class Profile:
 
     def to_bytes(self) -> bytes:
         """The stored form, which has a format version and no pickle."""
-        arrays = (
-            self.boilerplate,
-            self.phrases.keys,
-            self.phrases.uses,
-            self.graph.document_keys,
-            self.graph.links,
-        )
         stored = _Stored(
-            _FORMAT, self.mean_length, dict(self.spellings), *(bytearray(array.tobytes()) for array in arrays)
+            format=_FORMAT,
+            language=self.language,
+            mean_length=self.mean_length,
+            spellings=dict(self.spellings),
+            boilerplate=bytearray(self.boilerplate.tobytes()),
+            phrase_keys=bytearray(self.phrases.keys.tobytes()),
+            phrase_uses=bytearray(self.phrases.uses.tobytes()),
+            document_keys=bytearray(self.graph.document_keys.tobytes()),
+            links=bytearray(self.graph.links.tobytes()),
         )
-        stored.language = self.language
         return msgspec.msgpack.encode(stored)
 
     @classmethod

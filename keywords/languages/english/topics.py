@@ -49,7 +49,7 @@ def _gerund(word: Any, letters: Array, at: Any, entries: Array, buckets: Array) 
     end = start + word.length
     last, before, third = letters[end - 1], letters[end - 2], letters[end - 3]
     is_inflected = before == ord("e") and (last == ord("d") or last == ord("s"))
-    ways = (
+    ways: Any = (
         (True, 0, 0),
         (True, 0, np.int64(last)),
         (last == ord("e") or last == ord("s"), 1, 0),

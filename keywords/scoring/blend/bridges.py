@@ -1,7 +1,8 @@
 """The default ranking's co-occurrence graph, and each candidate's PageRank and contribution in it.
 
-The nodes are the candidates. A pair's strength is its shared sentences times their Jaccard coefficient.
-PageRank runs on all strengths; the contribution on the links from each node to its two strongest.
+The nodes are the most promising candidates. A pair's strength is its shared sentences times their Jaccard
+coefficient. PageRank runs on all strengths; the contribution on the links from each node to its two
+strongest.
 """
 
 import numpy as np
@@ -10,9 +11,9 @@ from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowes
 from swkeys.keywords.graph.centrality import pagerank
 from swkeys.keywords.graph.contribution import contributions
 from swkeys.keywords.graph.cooccurrence import shared_sentences
-from swkeys.keywords.proposing.shortlist import SIZE
 from swkeys.keywords.scoring.blend.signals import Described
 
+_MOST_NODES = 32  # time grows with their square, and the rest are seldom tags
 _PAGERANK_TOLERANCE = 0.05  # the trees tell only 32 levels apart
 
 
@@ -47,7 +48,7 @@ def _to_strengths(shared: Array, signals: Array, relations: Array, alone: Array)
             both = shared[node, other]
             shared[node, other] = both * both / (own + alone[other] - both)
         # Terms that share a word co-occur by construction, which says nothing.
-        barred = relations[node].overlaps | left_out
+        barred = (relations[node].overlaps | left_out) & (bit(len(shared)) - bit(0))
         while barred:
             shared[node, lowest_bit(barred)] = 0
             barred &= barred - bit(0)
@@ -82,9 +83,10 @@ def _add(
     occurrences: Array,
     occurrence_bounds: Array,
 ) -> None:
-    links, alone = np.empty((2 * SIZE, 2), np.int64), np.empty(SIZE, np.float32)
+    links, alone = np.empty((2 * _MOST_NODES, 2), np.int64), np.empty(_MOST_NODES, np.float32)
     for document in range(len(bounds) - 1):
-        first, last = bounds[document], bounds[document + 1]
+        first = bounds[document]
+        last = min(bounds[document + 1], first + _MOST_NODES)
         nodes = last - first
         if not nodes:
             continue

@@ -33,16 +33,17 @@ def _both_tell(shorter: Any, longer: Any) -> bool:
 @inner_step
 def _is_short_for_another(place: int, chances: Array, signals: Array, relations: Array) -> bool:
     """As "coverage" is in a text that mostly says "code coverage"."""
-    if signals[place].words > 1 or signals[place].whole_share >= 0.5:
+    word = signals[place]
+    if word.words > 1 or word.whole_share >= 0.5:
         return False
     longer = relations[place].inside
     while longer:
         other = lowest_bit(longer)
-        is_usual = (
-            signals[other].frequency > 1
-            and signals[other].frequency >= _OFTEN_WHOLE * signals[place].frequency
-        )
-        if is_usual and chances[other] >= _NEARLY_AS_GOOD * chances[place]:
+        phrase = signals[other]
+        is_usual = phrase.frequency > 1 and phrase.frequency >= _OFTEN_WHOLE * word.frequency
+        # Of "paper jam", seen once, nothing says that "jam" is a term. Of "strong coffee", the adjective does.
+        is_only_use = word.frequency == 1 and not word.other_documents and phrase.ends_share and not phrase.modifiers
+        if (is_usual or is_only_use) and chances[other] >= _NEARLY_AS_GOOD * chances[place]:
             return True
         longer &= longer - ONE
     return False
