@@ -56,7 +56,9 @@ def learn_tags(
     stages: Stages, profile: Profile, found: Sequence[Terms], scored: Sequence[Scored], previous: Spellings
 ) -> Profile:
     """Adds what choosing needs: the common tags, and one spelling for each tag."""
-    places = [best_places(each, stages.options.top, min(stages.min_weight, TITLE_TAG_WEIGHT))[0] for each in scored]
+    places = [
+        best_places(each, stages.options.top, min(stages.min_weight, TITLE_TAG_WEIGHT))[0] for each in scored
+    ]
     _mark_common_tags(profile, scored, places)
     tags = [
         tag

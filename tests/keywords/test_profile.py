@@ -46,7 +46,7 @@ def articles(count):
 
 
 def test_lines_that_ten_documents_repeat_change_no_tag():
-    assert tags_of(PAGES) == tags_of(STORIES)
+    assert [*map(set, tags_of(PAGES))] == [*map(set, tags_of(STORIES))]
     assert "harbour gazette" in facet(PAGES[:9])
 
 

@@ -41,8 +41,10 @@ def _is_short_for_another(place: int, chances: Array, signals: Array, relations:
         other = lowest_bit(longer)
         phrase = signals[other]
         is_usual = phrase.frequency > 1 and phrase.frequency >= _OFTEN_WHOLE * word.frequency
-        # Of "paper jam", seen once, nothing says that "jam" is a term. Of "strong coffee", the adjective does.
-        is_only_use = word.frequency == 1 and not word.other_documents and phrase.ends_share and not phrase.modifiers
+        # "Jam" in a "paper jam" is hardly a term, though "coffee" after an adjective is.
+        is_only_use = (
+            word.frequency == 1 and not word.other_documents and phrase.ends_share and not phrase.modifiers
+        )
         if (is_usual or is_only_use) and chances[other] >= _NEARLY_AS_GOOD * chances[place]:
             return True
         longer &= longer - ONE
