@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from swkeys.cluster.connection import ClusterError, path_of
 from swkeys.cluster.reading.indices import describe
 from tests.faults.audit import audit
+from tests.faults.writer import MAPPING
 from tests.support.waiting import wait_until
 
 _MOST_COPIED, _MOST_FIELDS = 300, 40
@@ -71,7 +72,9 @@ class Owner:
 
     def reindex(self):
         self.cluster.request("DELETE", path_of(self._name), ignore=(404,))
-        self.cluster.request("PUT", path_of(self._name), {"settings": _ON_THE_FIRST_NODE})
+        self.cluster.request(
+            "PUT", path_of(self._name), {"settings": _ON_THE_FIRST_NODE, "mappings": MAPPING}
+        )
         body = {
             "source": {"index": self.writer.index},
             "dest": {"index": self._name},
