@@ -20,7 +20,6 @@ _SETS = {
     "de": "dhd-de",
     "ru": "ng-ru",
     "zh": "csl-zh",
-    "ja": "wikinews-ja",
 }
 _PAGES = {"pt": "pt_br", "it": "it", "pl": "pl", "tr": "tr", "uk": "uk", "ko": "ko"}
 _PEER_CHARACTERS = 60_000
@@ -35,11 +34,6 @@ def _peer(code: str) -> tuple[str, Callable[[str], object]]:
         import mecab_ko
 
         return "MeCab", mecab_ko.Tagger().parse
-    if code == "ja":
-        import fugashi
-        import ipadic
-
-        return "MeCab", fugashi.GenericTagger(ipadic.MECAB_ARGS).parse
     import yake
 
     return "yake", yake.KeywordExtractor(lan=code, top=10).extract_keywords
