@@ -86,7 +86,7 @@ def _is_plainly_english(text: str) -> bool:
     """Most text is, which its commonest words show in a fraction of the time."""
     centre, reach = len(text) // 2, 400 if len(text) < 3000 else 1000
     middle = text[max(centre - reach, 0) : centre + reach]
-    enough, seen = max(2, len(middle) / 130), middle.count(" the ")
+    enough, seen = max(2, len(middle) / 160), middle.count(" the ")
     if seen <= enough and (not seen or seen + middle.count(" of ") + middle.count(" and ") <= enough):
         return False
     for paragraph in text.split("\n\n"):

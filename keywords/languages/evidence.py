@@ -33,7 +33,7 @@ PASSAGE = np.dtype(
 )
 _RAREST_ZIPF = 28
 _BUCKET_BITS = 16
-_MOST_WORDS, _ENOUGH_ENGLISH = 60, 260
+_MOST_WORDS, _ENOUGH_ENGLISH = 60, 200
 _SHORTEST_LINE, _LONGEST_PASSAGE, _MOST_PASSAGES = 200, 1500, 20_000
 _LEAST_LEAD = 70  # two or three common words
 _NEWLINE = ord("\n")
@@ -109,7 +109,7 @@ def _read_passage(codes: Array, passage: Any, known: Table, counts: Array) -> No
             _count_word(word_hash, known, scores, counts)
             passage.words, passage.letters = passage.words + 1, passage.letters + at - start
             passage.other_script += 0x370 <= codes[start] < 0x1E00
-            if scores[0] > _ENOUGH_ENGLISH and counts[0] == passage.words and not characters:
+            if scores[0] > _ENOUGH_ENGLISH and counts[0] >= 0.8 * passage.words and not characters:
                 break
     for language in range(len(SCORED)):
         passage.best = language if scores[language] > scores[passage.best] else passage.best

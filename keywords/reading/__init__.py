@@ -1,7 +1,7 @@
 """The first stage: a document as it was saved, to its title and prose."""
 
 from swkeys.keywords.reading.characters import plain_characters, plain_lines
-from swkeys.keywords.reading.formats import IN_TITLES, LAYOUTS, MARKUP
+from swkeys.keywords.reading.formats import IN_TEXT, IN_TITLES
 from swkeys.keywords.types import Document
 
 
@@ -11,8 +11,7 @@ def read(document: Document) -> Document:
     A title found in the text, such as a mail's subject, stands in where none was given.
     """
     found: list[str] = []
-    text = MARKUP.read(plain_lines(document.text), found)
-    text = LAYOUTS.read(plain_characters(text), found)
+    text = IN_TEXT.read(plain_lines(document.text), found)
     title = document.title and _read_title(document.title)
     for other in map(_read_title, found):
         if not title:
@@ -30,4 +29,4 @@ def clean(phrase: str) -> str:
 def _read_title(title: str) -> str:
     found: list[str] = []
     text = IN_TITLES.read(plain_lines(title), found)
-    return plain_characters("\n\n".join([*found, text])).strip()
+    return ("\n\n".join([*map(clean, found), text]) if found else text).strip()

@@ -1,9 +1,12 @@
 """One way to write each character and line end, however the text was saved."""
 
+import functools
 import html
 import re
 from collections.abc import Iterator
-from unicodedata import normalize
+from unicodedata import category, normalize
+
+from swkeys.keywords.types import Document
 
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&#?\w{1,31};")
@@ -14,9 +17,7 @@ _INVISIBLE = re.compile(
     "[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠](?<![\u0600-\u0dff][\u200c\u200d])"
 )
 _ASCII = bytes(range(128))
-# All but what most text has beyond ASCII, and normalising leaves alone. Long text seldom has nothing else.
-_UNUSUAL = re.compile("[^‘’“”„«»–—•€£§°\xc0-\u0131А-яё]")
-_LONGEST_SIFTED = 20_000
+_FEW = 2000
 # Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
 _PIECE_LENGTH = 1000
 _PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}[^\s。]{{0,300}}", re.DOTALL)
@@ -33,14 +34,31 @@ def plain_lines(text: str) -> str:
 def plain_characters(text: str) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = text if text.isascii() else text.replace("\xa0", " ")
-    if text.isascii() or (len(text) < _LONGEST_SIFTED and not _UNUSUAL.search(_beyond_ascii(text))):
+    if text.isascii():
         return text
+    # Most text has few characters beyond ASCII, and none that combine, so each can be replaced by itself.
+    if len(others := text.encode("utf-8", "replace").translate(None, _ASCII)) < _FEW + len(text) // 4:
+        forms = {each: _plain_form(each) for each in {*others.decode()}}
+        if (
+            None not in forms.values()
+            and len(changed := [each for each in forms if forms[each] != each]) < 50
+        ):
+            for character in changed:
+                text = text.replace(character, forms[character] or "")
+            return text
     return "".join(_normalised_parts(text))
 
 
-def _beyond_ascii(text: str) -> str:
-    return text.encode("utf-8", "replace").translate(None, _ASCII).decode()
+def read(text: str) -> Document:
+    return Document(plain_characters(text))
+
+
+@functools.lru_cache(maxsize=10_000)
+def _plain_form(character: str) -> str | None:
+    """None if that depends on its neighbours."""
+    form = normalize("NFKC", _INVISIBLE.sub("", character))
+    is_jamo = "\u1100" <= form[:1] <= "\u11ff"
+    return None if is_jamo or character in "\u200c\u200d" or category((form or " ")[0])[0] == "M" else form
 
 
 def _normalised_parts(text: str) -> Iterator[str]:

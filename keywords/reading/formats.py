@@ -7,14 +7,15 @@ combine, as in a mail in HTML that holds a stack trace. A module and its parser 
 
 from string import ascii_letters, ascii_uppercase, digits
 
-from swkeys.keywords.reading.signs import START, Formats, Sign
+from swkeys.keywords.reading.signs import BEYOND_ASCII, START, Formats, Sign
 
 GAP = " | "
 """Stands where words were taken out of a sentence, so that those on either side don't form a phrase."""
 
 _OPENING = 3000
-_LETTERS = ascii_letters + "?"  # which stands for every character beyond ASCII
+_LETTERS = ascii_letters + BEYOND_ASCII
 
+_CHARACTERS = Sign("characters", "", ("&", ascii_letters + "#"), (BEYOND_ASCII,))
 _HTML = Sign("html", r"<(?:/[a-zA-Z]|[bBhH][rR]\b|[pP]>|li>|!|(?:img|div|p) )", ("<",))
 _FORMULAS = Sign("formulas", r"\$(?![\d,.]++ [a-z]{2})[^$]{1,2000}\$(?!\d)", ("$",))
 _SOCIAL = (
@@ -28,7 +29,7 @@ _MAIL_LINE = (
     r"|best,|yours |thx|rgds|disclaimer|(?:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]))"
 )
 
-MARKUP = Formats(
+_MARKUP = (
     Sign(
         "mime",
         r"\n(?:Content-[Tt]ype|M[Ii][Mm][Ee]-Version|Received|Message-I[Dd]):",
@@ -53,7 +54,8 @@ MARKUP = Formats(
     Sign("escaped_html", r"&lt;/(?:p|div|li|a|b|strong)&gt;", ("t", ";", "/"), reach=_OPENING),
     _HTML,
 )
-LAYOUTS = Formats(
+_LAYOUTS = (
+    _CHARACTERS,
     Sign(
         "mail",
         r"\A\s*(?:H(?:i|ello|ey|allo|ola)|Dear|Good|Bonjour|Sehr|Subject)\W",
@@ -91,13 +93,11 @@ LAYOUTS = Formats(
         "references",
         r"\n(?![a-z])(?:[ \t]*+\[?\d{1,3}[\].] "
         r"|[ \t#=*\d.]{0,8}+(?:R[eEé][fF]|B[iI][bB]|Works|Lit|Sources|参考))",
-        ("\n", " [#=*RBWLS?" + digits),
+        ("\n", " [#=*RBWLS\xe5" + digits),
         ("\n", "\t", "[RBWLS" + digits),
     ),
 )
-IN_TITLES = Formats(
-    Sign("subject", r"\A\W*(?i:re|fwd?|aw|wg|sv|tr) ?:|\A\[", (":",), (START, "[")),
-    _HTML,
-    _FORMULAS,
-    *_SOCIAL,
-)
+_SUBJECT = Sign("subject", r"\A\W*(?i:re|fwd?|aw|wg|sv|tr) ?:|\A\[", (":",), (START, "["))
+
+IN_TEXT = Formats(_MARKUP, _LAYOUTS)
+IN_TITLES = Formats([_HTML], [_CHARACTERS, _SUBJECT, _FORMULAS, *_SOCIAL])

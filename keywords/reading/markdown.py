@@ -18,6 +18,8 @@ _PARSER = pyromark.Markdown(
 )
 _INLINE = frozenset(("Emphasis", "Strong", "Link"))
 _PROSE_FENCES = ("", "text", "txt", "quote")
+_SPARSEST = 5000  # characters for each sign
+_CODE_SPAN = re.compile(r"`[^`'\n]+`")
 _HTML_PAGE = re.compile(r"(?:\A|\n\n)<(?:!doctype|html)", re.I)
 # Site generators' tags, attributes and boxes: {% include %}, {{ name }}, {: .class}, ":::note", "!!! tip".
 _TEMPLATE = re.compile(r"\{(?:%[^{}]*%\}|\{[^{}]*\}\}|:[^{}\n]*\})")
@@ -26,6 +28,8 @@ _BOX = re.compile(r"\n(?:(?::::+|!!!) ?[\w-]*|\.\. [\w-]+::.*)")
 
 def read(text: str) -> Document:
     if "```" not in text and "</" in text and (_HTML_PAGE.search(text) or _is_mostly_html(text)):
+        return Document(text)
+    if len(text) > _SPARSEST and _is_mostly_plain(text):
         return Document(text)
     parts: list[str] = []
     title, fence = "", ""
@@ -61,6 +65,12 @@ def read(text: str) -> Document:
     if "{" in prose:
         prose = _TEMPLATE.sub(GAP, prose)
     return Document(_BOX.sub("\n", prose), title)
+
+
+def _is_mostly_plain(text: str) -> bool:
+    """A long paper has a stray sign or two, and parsing it would take longer than tagging it."""
+    signs = text.count("](") + text.count("\n#") + text.count("**") + len(_CODE_SPAN.findall(text))
+    return "```" not in text and signs < len(text) // _SPARSEST
 
 
 def _is_mostly_html(text: str) -> bool:

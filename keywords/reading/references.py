@@ -12,16 +12,17 @@ _REFERENCES = re.compile(
 _NUMBERED_REFERENCE = re.compile(
     r"\n(?![a-zA-Z])[ \t]{0,8}+\[?\d{1,3}[\].] +(?:[A-Z]\. ?[A-Z]|[A-Z][\w'-]{1,30},? [A-Z]{1,2}[.,])[^\n]*"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(r"[12](?:(?<=1)9|(?<=2)0)\d\d(?!\d)")
 _LONGEST_REFERENCE = 700
+_LONG_TEXT = 10_000
 
 
 def read(text: str) -> Document:
     """A reference list runs from its heading for as long as years keep coming."""
-    if "19" not in text and "20" not in text:
-        return Document(text)
-    kept, resume = [], 0
-    for heading in _REFERENCES.finditer(text):
+    # In a long text it comes after the first third.
+    resume = len(text) // 3 if len(text) > _LONG_TEXT else 0
+    opening, kept = text[:resume], []
+    for heading in _REFERENCES.finditer(text, resume):
         if heading.start() < resume:
             continue
         end, years = heading.end(), 0
@@ -32,5 +33,5 @@ def read(text: str) -> Document:
             resume = line_end if (line_end := text.find("\n", end, end + _LONGEST_REFERENCE)) >= 0 else end
             if line_end < 0 and len(text) - end < _LONGEST_REFERENCE:
                 resume = len(text)
-    prose = _NUMBERED_REFERENCE.sub("\n", "\n".join([*kept, text[resume:]]))
+    prose = opening + _NUMBERED_REFERENCE.sub("\n", "\n".join([*kept, text[resume:]]))
     return Document(prose if prose and not prose.isspace() else text)

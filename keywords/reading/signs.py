@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 
 import numpy as np
@@ -14,6 +14,7 @@ Mark = tuple[str, ...]
 """Up to three characters in a row, each given as those that it may be. A text starts after `START`."""
 
 START = "\0"
+BEYOND_ASCII = "".join(map(chr, range(128, 256)))
 _MARK_LENGTH = 3
 
 
@@ -29,27 +30,33 @@ class Sign:
 
 
 class Formats:
-    """Reads a text in each format that it shows a sign of, in the order of the signs."""
+    """Reads a text in each format that it shows a sign of, in the order of the signs.
 
-    def __init__(self, *signs: Sign) -> None:
-        marks = [(sign, mark) for sign in signs for mark in sign.marks]
+    Taking `markup` out may uncover other signs. The `layouts` only drop words, or mend them.
+    """
+
+    def __init__(self, markup: Sequence[Sign], layouts: Sequence[Sign]) -> None:
+        marks = [(sign, mark) for sign in (*markup, *layouts) for mark in sign.marks]
+        self._markup = {sign.module for sign in markup}
         self._signs = [sign for sign, _ in marks]
         # Bit m of row r, column c says that mark m may have character c at place r.
         self._table = np.zeros((_MARK_LENGTH, 256), np.int64)
         for bit, (_, mark) in enumerate(marks):
             for row, characters in zip(self._table, (*mark, "", ""), strict=False):
-                row[[*characters.encode()] or slice(None)] |= 1 << bit
+                row[[*characters.encode("latin-1")] or slice(None)] |= 1 << bit
 
     def read(self, text: str, titles: list[str]) -> str:
         """Adds the titles that it finds to `titles`."""
-        marked, tried = _marks_in(text.encode("ascii", "replace"), self._table), None
+        marked, tried = _marks_in(text.encode("utf-8", "replace"), self._table), None
         while marked:
             lowest = marked & -marked
             sign, marked = self._signs[lowest.bit_length() - 1], marked ^ lowest
             if sign.module != tried and sign.search(text, 0, sign.reach):
-                (text, title), tried = _reader(sign.module)(text), sign.module
+                before, tried = text, sign.module
+                text, title = _reader(tried)(text)
                 titles += [title] if title else []
-                marked = _marks_in(text.encode("ascii", "replace"), self._table) & -2 * lowest
+                if tried in self._markup and text is not before:
+                    marked = _marks_in(text.encode("utf-8", "replace"), self._table) & -2 * lowest
         return text
 
 
