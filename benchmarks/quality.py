@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from benchmarks.corpora import ENGLISH_SETS, rows_of, texts_of
 from swkeys import Document, Extractor, Options
@@ -15,37 +16,52 @@ from swkeys.cli.output import print_table
 from swkeys.keywords.evaluation import GoldDocument
 from swkeys.keywords.scoring.registry import METHODS
 
-Tagger = Callable[[list[str]], list[list[str]]]
+Tagger = Callable[[list[Document]], list[list[str]]]
+
+_MORE_SETS = ("se-cooking", "se-crypto", "blog-18f", "pmc-author", "krapivin-abstracts")
+_MOST_DOCUMENTS = 1000
+_COLLECTIONS = ("products", "reviews", "v8-site", "wikinews-en")
+
+
+def _documents(rows: list[dict[str, Any]]) -> list[Document]:
+    return [Document(row["text"], row.get("title", "")) for row in rows]
+
+
+def _joined(document: Document) -> str:
+    return f"{document.title}\n\n{document.text}".strip()
 
 
 def _ours(method: str) -> Tagger:
     extractor = Extractor(Options(method=method))
-    return lambda texts: [
-        [k.text for k in found] if isinstance(found, list) else [] for found in extractor.extract_many(texts)
+    return lambda documents: [
+        [k.text for k in found] if isinstance(found, list) else []
+        for found in extractor.extract_many(documents)
     ]
 
 
-def _yake(language: str) -> Tagger:
+def _yake() -> Tagger:
     import yake
 
-    extractor = yake.KeywordExtractor(lan=language, n=3, top=10)
-    return lambda texts: [[phrase for phrase, _ in extractor.extract_keywords(text)] for text in texts]
+    extractor = yake.KeywordExtractor(lan="en", n=3, top=10)
+    return lambda documents: [
+        [phrase for phrase, _ in extractor.extract_keywords(_joined(d))] for d in documents
+    ]
 
 
 def _nyansasua(algorithm: str) -> Tagger:
     import cire
 
     extractor = cire.Extractor(language="en", algorithm=algorithm, top_k=10)
-    return lambda texts: [[keyword.text for keyword in extractor.extract(text)] for text in texts]
+    return lambda documents: [[keyword.text for keyword in extractor.extract(_joined(d))] for d in documents]
 
 
 def f1_table(data: Path, names: tuple[str, ...], taggers: dict[str, Tagger]) -> None:
     scores: dict[str, list[float]] = {title: [] for title in taggers}
     for name in names:
-        rows = rows_of(data / "keyphrase" / f"{name}.jsonl")
-        gold = [GoldDocument(row["text"], row.get("keyword_variants") or row["keywords"]) for row in rows]
+        rows = rows_of(data / "keyphrase" / f"{name}.jsonl")[:_MOST_DOCUMENTS]
+        gold = [GoldDocument(row["text"], row["keywords"]) for row in rows]
         for title, tagger in taggers.items():
-            found = tagger([row["text"] for row in rows])
+            found = tagger(_documents(rows))
             scores[title].append(100 * statistics.mean(map(GoldDocument.f1, gold, found, [10] * len(rows))))
     print_table(
         ("F1@10", *names, "mean"),
@@ -66,29 +82,22 @@ def small_world_table(data: Path) -> None:
 
 
 def facets(data: Path) -> None:
-    documents = [Document(row["text"], row["title"]) for row in rows_of(data / "text/wikinews-en.jsonl")]
-    lists = [
-        [k.text for k in found] if isinstance(found, list) else []
-        for found in Extractor().extract_many(documents)
-    ]
-    counts = Counter(tag for tags in lists for tag in tags)
-    sharing = statistics.mean(any(counts[tag] > 1 for tag in tags) for tags in lists)
-    inside = sum(
-        any(tag != other and f" {tag} " in f" {other} " for other in tags) for tags in lists for tag in tags
-    )
-    print(
-        f"wikinews-en: {sharing:.1%} of documents share a tag; "
-        f"{inside / counts.total():.1%} of tags are part of another in their list."
-    )
-    print(", ".join(f"{tag} {count}" for tag, count in counts.most_common(30)))
+    for name in _COLLECTIONS:
+        lists = _ours("blend")(_documents(rows_of(data / "text" / f"{name}.jsonl")))
+        counts = Counter(tag for tags in lists for tag in tags)
+        sharing = statistics.mean(any(counts[tag] > 1 for tag in tags) for tags in lists)
+        print(
+            f"{name}: {counts.total() / len(lists):.1f} tags a document; {sharing:.0%} share one with another."
+        )
+        print(", ".join(f"{tag} {count}" for tag, count in counts.most_common(30)))
 
 
 def main(data: Path) -> None:
     methods = {method: _ours(method) for method in METHODS if method != "blend"}
     peers = {f"nyansasua {algorithm}": _nyansasua(algorithm) for algorithm in ("textrank", "tfidf")}
-    f1_table(data, ENGLISH_SETS, methods | peers | {"yake": _yake("en")})
-    f1_table(data, ("wikinews-fr",), methods | {"yake": _yake("fr")})
-    f1_table(data, ("web-ja",), methods)
+    peers["yake"] = _yake()
+    f1_table(data, ENGLISH_SETS, methods | peers)
+    f1_table(data, _MORE_SETS, {"tf-idf": methods["tf-idf"]} | peers)
     small_world_table(data)
     facets(data)
 

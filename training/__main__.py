@@ -21,7 +21,7 @@ def main(data: Path, rankers: tuple[str, ...], scores: bool, ablation: bool) -> 
     from training.labelled import read_set
     from training.priors import PriorLearner, lexicon_vectors
     from training.ranker import Trainer
-    from training.reports import print_ablation, print_scores
+    from training.reports import print_ablation, print_cuts, print_scores
     from training.sets import SETS
     from training.spellings import write_spellings
     from training.tagger import train_english
@@ -47,6 +47,8 @@ def main(data: Path, rankers: tuple[str, ...], scores: bool, ablation: bool) -> 
         trainer = Trainer(sets, priors, SEED)
         if scores:
             print_scores(trainer)
+            if any(source.is_model_labelled for source in SETS[name]):
+                print_cuts(trainer)
         if ablation:
             print_ablation(trainer)
         if not (scores or ablation):
