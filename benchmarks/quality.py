@@ -86,9 +86,7 @@ def facets(data: Path) -> None:
         lists = _ours("blend")(_documents(rows_of(data / "text" / f"{name}.jsonl")))
         counts = Counter(tag for tags in lists for tag in tags)
         sharing = statistics.mean(any(counts[tag] > 1 for tag in tags) for tags in lists)
-        print(
-            f"{name}: {counts.total() / len(lists):.1f} tags a document; {sharing:.0%} share one with another."
-        )
+        print(f"{name}: {counts.total() / len(lists):.1f} tags a document; {sharing:.0%} share one.")
         print(", ".join(f"{tag} {count}" for tag, count in counts.most_common(30)))
 
 

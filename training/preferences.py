@@ -33,6 +33,8 @@ FOR_FACETS = (
     Steps("frequency", {2.5: 0.2, 5.5: 0.25, 12.5: 0.25, 25: 0.2}),
     Steps("title_share", {0.0015: 0.2, 0.005: 0.3, 0.015: 0.3}, for_phrases=1.7),
     Steps("other_share", {0.01: 0.2, 0.04: 0.25}, for_phrases=1.7),
+    # But not where the document only mentions them.
+    Steps("relative_frequency", {-1: -0.6, 0.15: 0.3, 0.25: 0.3}),
     # A value that most documents have is a poor filter.
     Steps("other_share", {0.35: -0.5, 0.55: -0.7, 0.75: -0.5}),
     # "Windows 10" and "Windows 11" are what tell tickets apart.

@@ -44,6 +44,7 @@ solution son space stage standard state status step story strategy structure sty
 summary support surprise system task team technique test text thank thanks theory thought tip ton tool top
 topic total touch trick trouble try understanding unit update usage user value variant variation variety
 version view visit wait way weekend wife wish wonder word world worth
+adviser advisor analyst expert owner player researcher resident scientist staff
 adult baby boy child girl lady woman gift date holiday
 black blue brown gold gray green grey navy orange pink purple red silver white yellow
 cm foot inch kg lb meter metre mm oz

@@ -7,7 +7,8 @@ import numpy as np
 from swkeys.keywords.compiled import ONE, ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.proposing.shortlist import SIZE
 
-_DISCOUNT = 0.35  # for a phrase that other documents have; one that none has is passed over
+# Just under the default least weight. A repeat that no other document has is passed over altogether.
+_DISCOUNT = 0.24
 _OFTEN_WHOLE = 0.3
 _NEARLY_AS_GOOD = 0.6
 

@@ -17,6 +17,7 @@ from swkeys.keywords.analysis.records import (
     NUMBER,
     OTHER,
     PUNCTUATION,
+    TITLE,
     UNCASED,
     UPPER,
     VAGUE,
@@ -254,7 +255,9 @@ def _add_words(
                 row.title_words += titled[word.concept] == document
                 row.idf += idf
                 row.least_commonness = min(row.least_commonness, word.zipf)
-                row.general += word.traits & (GENERAL | VAGUE) > 0 and tokens[at].shape != CAPITAL
+                row.general += (
+                    word.traits & (TITLE if tokens[at].shape == CAPITAL else TITLE | GENERAL | VAGUE) > 0
+                )
                 row.digits += word.makeup == NUMBER
                 row.word_weight += weight
                 row.least_idf, row.greatest_idf = min(row.least_idf, idf), max(row.greatest_idf, idf)
