@@ -155,7 +155,7 @@ def test_every_kind_of_action(module_cluster, articles, tagger, name):
         yield {
             "_op_type": "update",
             "_id": f"{name}-updated",
-            "doc": {"title": "News", "text": "A solar panel."},
+            "doc": {"title": "News", "text": SOLAR},
         }
         yield from untouched
 
@@ -171,7 +171,7 @@ def test_every_kind_of_action(module_cluster, articles, tagger, name):
     opensearchpy.helpers.bulk(module_cluster.client, tagged, index=articles, expand_action_callback=expand)
     for id_ in ("flat", "raw", "updated"):
         found = tags(module_cluster, articles, f"{name}-{id_}")
-        assert ("solar panel" in found["terms"], is_intact(found)) == (True, True)
+        assert ("solar panel" in found["terms"], is_intact(found)) == (True, True), found
     assert backfill(module_cluster, articles, query={"prefix": {"title": "news"}}).tagged == 0
 
 
