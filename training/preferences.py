@@ -28,7 +28,8 @@ FLOORS = (
     Steps("neighbour_titles", {0.5: 0.15, 1.5: 0.15}),
 )
 
-# Added after fitting. Most labels describe one paper exactly, but an owner's tags also group documents.
+# Added after fitting, in English, where they were measured on everyday text.
+# Most labels describe one paper exactly, but an owner's tags also group documents.
 FOR_FACETS = (
     Steps("frequency", {2.5: 0.2, 5.5: 0.25, 12.5: 0.25, 25: 0.2}),
     Steps("title_share", {0.0015: 0.2, 0.005: 0.3, 0.015: 0.3}, for_phrases=1.7),
@@ -43,6 +44,9 @@ FOR_FACETS = (
     # A large collection raises its good tags by the steps above. In a small one they would miss the cut.
     Steps("collection_size", {-1: 0.6, 9.5: -0.7, 99.5: -0.5}),
 )
+
+# Elsewhere, only so that good tags of a lone document make the cut.
+FOR_OTHER_LANGUAGES = (Steps("collection_size", {-1: 0.6, 9.5: -0.6}),)
 
 
 def trees_of(all_steps: Iterable[Steps], without: Collection[str]) -> list[Tree]:

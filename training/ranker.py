@@ -16,7 +16,7 @@ from swkeys.keywords.scoring.blend.priors import Priors, add_priors
 from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.scoring.blend.trees import DEPTH, Trees, log_odds
 from training.labelled import LabelledSet
-from training.preferences import FLOORS, FOR_FACETS, Tree, trees_of
+from training.preferences import FLOORS, FOR_FACETS, FOR_OTHER_LANGUAGES, Tree, trees_of
 from training.priors import PriorLearner, logistic_weights
 
 _SHARE_OF_NEGATIVES = 0.4  # are learned from, at a higher weight: as good a model in half the time
@@ -90,7 +90,12 @@ class Trainer:
         )
         return Model(
             _as_trees(
-                [*floors, *trees_of(FOR_FACETS, without), ([], [base_rates[-1]]), *_fitted_trees(booster)]
+                [
+                    *floors,
+                    *trees_of(FOR_FACETS if self.priors else FOR_OTHER_LANGUAGES, without),
+                    ([], [base_rates[-1]]),
+                    *_fitted_trees(booster),
+                ]
             ),
             priors,
         )
