@@ -25,9 +25,9 @@ class Boosting:
 
     query_tags: float = 0.5
     """For documents tagged with a word or phrase of the query."""
-    top_words: float = 0.8
+    top_words: float = 0.6
     """For documents whose text has the words of the top hits' tags."""
-    hits: int = 5
+    hits: int = 8
     """How many top hits lend their tags."""
     words: int = 32
     """The most words that they add. A short query gets fewer, which is both better and quicker."""

@@ -21,7 +21,7 @@ from swkeys.search.text.words import UNSPACED
 
 # A word scores by its best field, and a little by the others: summing them overrates titles.
 _OTHER_FIELDS = 0.3
-_OTHER_FORM = 0.8
+_OTHER_FORM, _VAGUE_WORD = 0.8, 0.2
 # A match by pattern has no score of its own. One by accents must not outdo a common word as it was typed.
 _BY_ENDING, _BY_ACCENTS = 0.5, 0.01
 # Far above any text's score, so that each puts its documents before all others.
@@ -126,11 +126,21 @@ def only_varied(index: SearchIndex, word: str, criteria: Criteria) -> Json | Non
 
 
 def _word_queries(index: SearchIndex, criteria: Criteria) -> list[Json]:
-    last = len(criteria.words) - 1
-    return [
-        word_query(index, word, criteria, criteria.completes and place == last)
-        for place, word in enumerate(criteria.words)
-    ]
+    queries = []
+    for place, word in enumerate(criteria.words, 1):
+        completes = criteria.completes and place == len(criteria.words)
+        if criteria.query.is_short or criteria.needs_all or completes or not _is_vague(index, word):
+            queries.append(word_query(index, word, criteria, completes))
+        else:
+            queries.append(in_text(index, word, boost=_VAGUE_WORD))
+    return queries
+
+
+def _is_vague(index: SearchIndex, word: str) -> bool:
+    """Such as "available" or "especially", which are rare enough in documents to sway a question's hits."""
+    from swkeys.keywords.languages.english.lexicon import smart_stop_words  # it loads numba
+
+    return "en" in index.languages and word.lower() in smart_stop_words()
 
 
 def _as_written(index: SearchIndex, phrase: str, criteria: Criteria) -> Json:

@@ -114,6 +114,15 @@ def test_a_question_needs_only_some_of_its_words(find):
     assert (sorted(ids(results)), results.widened) == (["accent", "phrase", "south"], False)
 
 
+def test_vague_words_count_for_little_in_a_question(search, module_cluster, library):
+    documents = {"vague": {"text": "Especially available."}, "apt": {"text": "Old harbour."}}
+    name = create(module_cluster, f"{library}-vague", documents)
+    assert ids(search("especially which berths are available in a sheltered harbour", name)) == [
+        "apt",
+        "vague",
+    ]
+
+
 def test_a_question_whose_quotation_is_nowhere_is_widened(find):
     question = 'which governors of islands left office after "{}" protests began?'
     assert ids(find(question.format("the cafe"), correct=False)) == ["accent"]
