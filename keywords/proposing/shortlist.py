@@ -25,7 +25,9 @@ from swkeys.keywords.tables import KeySet, holds
 
 SIZE = 64  # so that a set of candidates fits one machine word
 _USUAL_HEAD = 0.4
-_ATTESTED_SHARE = 0.15  # of the other documents that have a phrase must have it whole
+# Of the other documents that have a phrase, this share must have it whole. A common one needs less, or a
+# new sample could take it from all its documents at once.
+_ATTESTED_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,9 @@ def _promises(
                 if use.boilerplate_context and use.boilerplate_context == context_of(term, tokens, words):
                     continue
                 others, whole = use.documents - own, use.whole - own * (term.whole > 0)
-                is_attested = whole > (term.loose == term.count) and whole >= _ATTESTED_SHARE * others
+                is_attested = whole > (term.loose == term.count) and whole >= min(
+                    _ATTESTED_SHARE * others, np.sqrt(others)
+                )
                 titled = max(use.titled - own * (term.part != BODY), 0)
                 favour = 1 + 4 * titled / (others + 2) + 0.3 * min(titled, 5)
                 favour *= 3 if term.part == IN_TITLE and use.documents >= LEAST_COMMON_USES else 1
