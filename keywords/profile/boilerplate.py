@@ -38,7 +38,8 @@ def boilerplate_sentences(batches: Sequence[Sentences]) -> Array:
     keys, key_of, repeats = np.unique(column("key")[counted], return_inverse=True, return_counts=True)
 
     def in_its_document(values: Array) -> Array:
-        return np.take(np.bincount(document_of, values), document_of)
+        sums: Array = np.bincount(document_of, values)[document_of]
+        return sums
 
     def enough(is_evidence: Array, share: float) -> Array:
         found: Array = np.bincount(key_of, is_evidence) >= max(_LEAST_REPEATS, share * documents)
