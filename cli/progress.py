@@ -49,8 +49,8 @@ def share_bar() -> Iterator[Callable[[str, float], None]]:
     with tqdm(desc="Reading", total=1.0, mininterval=interval, miniters=0, bar_format=layout) as bar:
 
         def show(step: str, done: float) -> None:
-            bar.set_description_str(step, refresh=step != bar.desc)
             bar.update(done - bar.n)
+            bar.set_description_str(step, refresh=step != bar.desc)
 
         yield show
         show("Done", 1)

@@ -33,7 +33,7 @@ def print_report(training: "Training", has_vocabulary: bool) -> None:
     scores = {
         "The new model": training.learned,
         "The vocabulary, untrained" if has_vocabulary else "The default, untrained": training.untrained,
-        "What is in use now": training.in_use,
+        "What is in use now": None if training.in_use == training.untrained else training.in_use,
     }
     rows = [
         (name, 100 * score.precision, 100 * score.recall, 100 * score.f1, score.tags_per_document)
