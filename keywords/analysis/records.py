@@ -10,8 +10,8 @@ from swkeys.keywords.compiled import Array
 if TYPE_CHECKING:
     from swkeys.keywords.languages.language import Language
 
-# What a word is made of.
-LETTERS, JAPANESE, NUMBER, PUNCTUATION, JUNK = range(5)
+# What a word is made of. A MORPHEME is what a segmenter cut from Japanese, Chinese or Korean.
+LETTERS, MORPHEME, NUMBER, PUNCTUATION, JUNK = range(5)
 
 # How a token is written. UNCASED is a capital that says nothing: at a sentence's start, or in a heading.
 LOWER, CAPITAL, UPPER, MIXED, UNCASED = range(5)

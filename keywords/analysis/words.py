@@ -20,11 +20,11 @@ from swkeys.keywords.analysis.characters import (
 )
 from swkeys.keywords.analysis.records import (
     CAPITAL,
-    JAPANESE,
     JUNK,
     LETTERS,
     LOWER,
     MIXED,
+    MORPHEME,
     NUMBER,
     PUNCTUATION,
     UPPER,
@@ -178,7 +178,7 @@ def _read_other(codes: Array, start: int, morpheme_ends: Array) -> tuple[int, in
             by_morpheme and _is_katakana(codes, at - 1) and _is_katakana(codes, at + (codes[at] == ord("・")))
         ):
             at += 1 + (codes[at] == ord("・"))
-        return at, JAPANESE if by_morpheme else JUNK
+        return at, MORPHEME if by_morpheme else JUNK
     mark = folded_at(codes, start)
     if mark == _APOSTROPHE and kind_at(codes, start - 1) <= DIGIT and folded_at(codes, at) == _S:
         return at + 1, PUNCTUATION

@@ -6,8 +6,8 @@ from operator import itemgetter
 import numpy as np
 
 from swkeys.keywords.analysis.records import (
-    JAPANESE,
     MODIFIER,
+    MORPHEME,
     NO_START,
     NOUN,
     NUMBER,
@@ -89,12 +89,12 @@ class Chinese(Segmented):
         stop_words = {*self.stop_words.split()}
         spellings = _simplified(from_code_points(batch.letters)).split("\n")[:-1]
         batch.words["traits"][np.array([word in stop_words for word in spellings], np.bool_)] |= STOP
-        is_single = ((batch.words["length"] == 1) & (batch.words["makeup"] == JAPANESE))[word_of]
+        is_single = ((batch.words["length"] == 1) & (batch.words["makeup"] == MORPHEME))[word_of]
         is_counter = is_single & before((batch.words["makeup"] == NUMBER)[word_of], tokens)
         roles[is_counter | (batch.words["traits"] & STOP > 0)[word_of]] = OTHER
         tokens["bound"][is_single & (parts_of_speech == _VERB)] = NO_START
         # A word of three characters or more is seldom anything but a term.
-        is_long = ((batch.words["length"] > 2) & (batch.words["makeup"] == JAPANESE))[word_of]
+        is_long = ((batch.words["length"] > 2) & (batch.words["makeup"] == MORPHEME))[word_of]
         tokens["nouniness"][is_long & (roles == NOUN)] = 100
         tokens["nouniness"][is_single] //= 2
         part_at_spaces(batch)

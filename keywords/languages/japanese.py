@@ -6,9 +6,9 @@ import numpy as np
 
 from swkeys.keywords.analysis.records import (
     INSEPARABLE,
-    JAPANESE,
     LINK,
     MODIFIER,
+    MORPHEME,
     NAME,
     NOUN,
     NUMBER,
@@ -62,7 +62,7 @@ class Japanese(WithMecab):
     def form_phrases(self, batch: Batch, parts_of_speech: Array) -> None:
         tokens, letters = batch.tokens, batch.letters
         roles, words = tokens["role"], batch.words[tokens["word"]]
-        is_single = (words["length"] == 1) & (words["makeup"] == JAPANESE)
+        is_single = (words["length"] == 1) & (words["makeup"] == MORPHEME)
         is_counter = is_single & (roles != LINK) & before(words["makeup"] == NUMBER, tokens)
         # A verb's stem makes a new word with a suffix: 働き方, 食べ放題.
         is_stem = (

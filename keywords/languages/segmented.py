@@ -12,8 +12,8 @@ import numpy as np
 from swkeys.keywords.analysis.characters import are_among, hash_set
 from swkeys.keywords.analysis.keys import key_by_singular
 from swkeys.keywords.analysis.records import (
-    JAPANESE,
     LETTERS,
+    MORPHEME,
     NAME,
     OTHER,
     STOP,
@@ -82,7 +82,7 @@ class Segmented(Language):
 
         word_of = tokens["word"].astype(np.intp)
         own_marks = marks[np.repeat(origins[:-1], np.diff(batch.bounds)) + tokens["end"] - 1]
-        own_marks *= (words["makeup"] == JAPANESE)[word_of]
+        own_marks *= (words["makeup"] == MORPHEME)[word_of]
         is_latin = ((words["makeup"] == LETTERS) & (words["traits"] & STOP == 0))[word_of]
         tokens["role"] = np.where(is_latin, NAME, self._roles[own_marks])
         tokens["nouniness"] = np.where(is_latin, 90, self._nouniness[own_marks])
@@ -112,7 +112,7 @@ class WithMecab(Segmented):
 def part_at_spaces(batch: Batch) -> None:
     """A space between Latin words is inside a term; any other ends it."""
     tokens = batch.tokens
-    is_morpheme = (batch.words["makeup"] == JAPANESE)[tokens["word"]]
+    is_morpheme = (batch.words["makeup"] == MORPHEME)[tokens["word"]]
     tokens["apart"] |= tokens["spaced"] & (is_morpheme | np.roll(is_morpheme, 1))
 
 

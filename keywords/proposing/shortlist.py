@@ -9,15 +9,15 @@ from swkeys.keywords.analysis.records import (
     ALONE,
     BODY,
     IN_TITLE,
-    JAPANESE,
     LINK,
     MODIFIER,
+    MORPHEME,
     NAME,
     PROTECTED,
     UNCASED,
     VAGUE,
 )
-from swkeys.keywords.compiled import Array, inner_step, kernel
+from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, Phrases, context_of, ending_share
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
@@ -59,7 +59,8 @@ def shortlist(found: Terms, profile: Profile) -> Shortlist:
         batch.language.compounds,
         rows,
         profile.phrases,
-        np.isin(batch.document_keys, profile.graph.document_keys),
+        batch.document_keys,
+        profile.graph.document_keys,
     )
     places, bounds, place_of_term = _choose(promises, found.bounds)
     return Shortlist(found, found.terms.take(places), bounds, places, place_of_term, rows)
@@ -95,7 +96,7 @@ def _can_be_tag(term: Any, tokens: Array, words: Array, letters: Array) -> bool:
     if term.length > 1 or tokens[term.example].role == ALONE:
         return True
     word = words[tokens[term.example].word]
-    is_ideograph = word.makeup == JAPANESE and letters[word.start] >= 0x4E00
+    is_ideograph = word.makeup == MORPHEME and letters[word.start] >= 0x4E00
     return bool(not word.traits & VAGUE and (word.length > 1 or is_ideograph))
 
 
@@ -126,12 +127,13 @@ def _promises(
     compounds: KeySet,
     rows: Array,
     phrases: Phrases,
-    is_sampled: Array,
+    document_keys: Array,
+    sampled: Array,
 ) -> Array:
     """0 for what can't be a tag."""
     promises = np.zeros(len(terms), np.float32)
     for document in range(len(term_bounds) - 1):
-        own = np.int64(is_sampled[document])
+        own = np.int64(position(sampled, document_keys[document]) >= 0)
         for index in range(term_bounds[document], term_bounds[document + 1]):
             term, is_attested, favour = terms[index], False, 1.0
             is_compound = term.length > 1 and holds(compounds, term.key)

@@ -9,9 +9,9 @@ from swkeys.keywords.analysis.characters import hash_of, hashes_of
 from swkeys.keywords.analysis.plurals import PLURAL_CUTS, PLURAL_ENDINGS, SINGULAR_ENDINGS, SINGULAR_LENGTHS
 from swkeys.keywords.analysis.records import (
     DROPPED,
-    JAPANESE,
     LETTERS,
     MODIFIER,
+    MORPHEME,
     NAME_LIKE,
     NOUN,
     PROPER_PLURAL,
@@ -143,7 +143,7 @@ def _is_open_compound(first: Any, second: Any) -> bool:
 def describe_words(words: Array, letters: Array, entries: Array, buckets: Array) -> None:
     """Fills in each word from the lexicon. A hyphenated word behaves as its last part does."""
     for word in words:
-        if word.makeup != LETTERS and word.makeup != JAPANESE:
+        if word.makeup != LETTERS and word.makeup != MORPHEME:
             continue
         start = part = np.int64(word.start)
         end = start + word.length
