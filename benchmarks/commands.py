@@ -1,12 +1,14 @@
 """The commands that need no cluster, as whole processes: wall time and peak memory."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import swkeys
 from benchmarks.corpora import texts_of
 from swkeys.cli.output import print_table
 
@@ -51,7 +53,10 @@ def main(data: Path) -> None:
             "evaluate, 1,000 abstracts, all methods": ["evaluate", abstracts],
         }
         rows = [(title, *_measure(arguments, 3)) for title, arguments in commands.items()]
-        cold = _measure(commands["extract, one page"], 1, NUMBA_CACHE_DIR=str(folder / "kernels"))
+        # Any other cache folder would start with this install's kernels, so a copy without them is run.
+        package = Path(swkeys.__file__).parent
+        shutil.copytree(package, folder / "swkeys", ignore=shutil.ignore_patterns("*.nb?"))
+        cold = _measure(commands["extract, one page"], 1, PYTHONPATH=name, PYTHONSAFEPATH="1")
     print_table(
         ("command", "seconds", "peak MB"), [*rows, ("extract, one page, compiling first", *cold)], decimals=2
     )

@@ -42,7 +42,7 @@ FOR_FACETS = (
     Steps("digits", {0.5: 0.8}),
     Steps("general", {0.75: -0.6}),
     # A large collection raises its good tags by the steps above. In a small one they would miss the cut.
-    Steps("collection_size", {-1: 0.6, 9.5: -0.7, 99.5: -0.5}),
+    Steps("collection_size", {-1: 0.6, 9.5: -0.3, 99.5: -0.9}),
 )
 
 # Elsewhere, only so that good tags of a lone document make the cut.
