@@ -1,4 +1,4 @@
-"""Hash tables over arrays of keys, for kernels to search with `find_slot`."""
+"""Small containers for kernels: hash tables to search with `find_slot`, and lists of the best few."""
 
 from typing import Any, NamedTuple
 
@@ -40,3 +40,19 @@ def holds(known: KeySet, key: Any) -> bool:
     return bool(
         known.slots[find_slot(known.slots, len(known.slots), known.keys, np.uint32(spread(key)))] >= 0
     )
+
+
+@inner_step
+def keep_best(items: Array, values: Array, size: int, most: int, item: Any, value: Any) -> int:
+    """Puts an item among the first `size`, which fall by value and number `most` at most. Returns the size.
+
+    Of equal values the earlier stays ahead. Both arrays need room for one more than `most`.
+    """
+    if size == most and value <= values[most - 1]:
+        return size
+    place = size
+    while place > 0 and values[place - 1] < value:
+        values[place], items[place] = values[place - 1], items[place - 1]
+        place -= 1
+    values[place], items[place] = value, item
+    return min(size + 1, most)

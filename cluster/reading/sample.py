@@ -12,9 +12,9 @@ from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of
 from swkeys.cluster.writing.source import decoded
+from swkeys.keywords.profile.sample import MOST_CHARACTERS, MOST_DOCUMENTS
 from swkeys.keywords.types import Document
 
-MOST_DOCUMENTS, MOST_CHARACTERS = 5000, 16_000_000
 _MOST_BYTES_READ, _PAGE_BYTES, _FIRST_PAGE = 64_000_000, 4_000_000, 32
 _LONGEST_TEXT = 100_000
 

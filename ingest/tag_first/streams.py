@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from swkeys.cluster.reading.sample import MOST_CHARACTERS, MOST_DOCUMENTS
 from swkeys.ingest.tag_first.engine import Engine
+from swkeys.keywords.profile.sample import MOST_CHARACTERS, MOST_DOCUMENTS
 
 T = TypeVar("T")
 R = TypeVar("R")

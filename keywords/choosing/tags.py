@@ -36,7 +36,7 @@ class Chooser:
         scored = scored._replace(weights=np.maximum(scored.weights, TITLE_TAG_WEIGHT * is_title_tag))
         places, bounds = best_places(scored, self._top, self._min_weight, is_title_tag)
         texts, keywords = self._keywords(scored, places, profile.spellings)
-        refused, chosen, redone = self._refused(texts, profile.spellings), [], []
+        refused, chosen, redone = self._refused(texts), [], []
         for document, (start, end) in enumerate(pairwise(bounds.tolist())):
             chosen.append(keywords[start:end])
             if len({*texts[start:end]} - refused) < end - start:
@@ -65,7 +65,7 @@ class Chooser:
         # Twice as quick as calling `Keyword`, which matters beside a tenth of a millisecond for an abstract.
         return texts, list(map(tuple.__new__, repeat(Keyword), zip(texts, weights, strict=True)))
 
-    def _refused(self, texts: list[str], spellings: Spellings) -> set[str]:
+    def _refused(self, texts: list[str]) -> set[str]:
         """A blocked phrase was never proposed, but one of its other spellings may have been."""
         refused = {text for text in texts if self._pattern.match(text.lower())} if self._pattern else set()
         if self._blocked:
@@ -80,7 +80,7 @@ class Chooser:
         places, bounds = best_places(scored, len(scored.terms), self._min_weight)
         spans = [places[bounds[document] : bounds[document + 1]] for document in documents]
         texts, keywords = self._keywords(scored, np.concatenate(spans), spellings)
-        refused, chosen = self._refused(texts, spellings), []
+        refused, chosen = self._refused(texts), []
         for start, end in pairwise(np.cumsum([0, *map(len, spans)]).tolist()):
             distinct = {keyword.text: keyword for keyword in reversed(keywords[start:end])}
             kept = [k for k in keywords[start:end] if distinct[k.text] is k and k.text not in refused]

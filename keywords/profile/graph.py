@@ -12,6 +12,7 @@ import numpy as np
 from swkeys.keywords.analysis.records import BODY
 from swkeys.keywords.compiled import Array, inner_step, kernel
 from swkeys.keywords.proposing.terms import Terms
+from swkeys.keywords.tables import keep_best
 
 LINKS = 24  # of a document
 LINK = np.dtype([("row", "i4"), ("weight", "f4"), ("in_title", "u4")])
@@ -60,13 +61,7 @@ def links_of(terms: Array, bounds: Array, rows: Array, uses: Array, documents: i
                 np.log(np.float32(documents + 1) / np.float32(uses[rows[index]].documents)),
             )
             weight = np.sqrt(np.float32(term.count + term.whole + 3 * (term.part != BODY))) * idf
-            if size == LINKS and weight <= weights[LINKS - 1]:
-                continue
-            place = size
-            while place > 0 and weights[place - 1] < weight:
-                weights[place], best[place] = weights[place - 1], best[place - 1]
-                place -= 1
-            weights[place], best[place], size = weight, index, min(size + 1, LINKS)
+            size = keep_best(best, weights, size, LINKS, index, weight)
         length = np.float32(0)
         for place in range(size):
             length += weights[place] ** 2
@@ -144,14 +139,6 @@ def find_neighbours(
         for at in range(graph.holder_bounds[link.row], graph.holder_bounds[link.row + (link.weight > 0)]):
             other = np.uint32(graph.holders[at])
             value, likeness[other] = likeness[other], 0
-            if (
-                value <= (closeness[NEIGHBOURS - 1] if size == NEIGHBOURS else 0)
-                or graph.document_keys[other] == key
-            ):
-                continue
-            place = size
-            while place > 0 and closeness[place - 1] < value:
-                closeness[place], nearest[place] = closeness[place - 1], nearest[place - 1]
-                place -= 1
-            closeness[place], nearest[place], size = value, other, min(size + 1, NEIGHBOURS)
+            if value > 0 and graph.document_keys[other] != key:
+                size = keep_best(nearest, closeness, size, NEIGHBOURS, other, value)
     return size

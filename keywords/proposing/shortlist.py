@@ -21,7 +21,7 @@ from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, Phrases, context_of, ending_share
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
-from swkeys.keywords.tables import KeySet, holds
+from swkeys.keywords.tables import KeySet, holds, keep_best
 
 SIZE = 64  # so that a set of candidates fits one machine word
 _USUAL_HEAD = 0.4
@@ -170,14 +170,8 @@ def _choose(promises: Array, term_bounds: Array) -> tuple[Array, Array, Array]:
     for document in range(len(term_bounds) - 1):
         best, size = chosen[bounds[document] :], 0
         for index in range(term_bounds[document], term_bounds[document + 1]):
-            promise = promises[index]
-            if promise <= (kept[SIZE - 1] if size == SIZE else 0):
-                continue
-            place = size
-            while place > 0 and kept[place - 1] < promise:
-                kept[place], best[place] = kept[place - 1], best[place - 1]
-                place -= 1
-            kept[place], best[place], size = promise, index, min(size + 1, SIZE)
+            if promises[index] > 0:
+                size = keep_best(best, kept, size, SIZE, index, promises[index])
         for place in range(size):
             places[best[place]] = place
         bounds[document + 1] = bounds[document] + size

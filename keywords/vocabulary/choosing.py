@@ -60,5 +60,5 @@ class ConceptChooser(Chooser):
 
     @functools.cached_property
     def _is_allowed(self) -> Array:
-        refused = self._refused(self.labels, {})
+        refused = self._refused(self.labels)
         return np.array([label not in refused for label in self.labels])

@@ -27,8 +27,9 @@ from swkeys.keywords.analysis.records import (
     UNCASED,
     VERB,
 )
-from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread, step
+from swkeys.keywords.compiled import Array, inner_step, kernel, position, step
 from swkeys.keywords.languages.english.lexicon import HYPHENATED
+from swkeys.keywords.languages.features import feature_row
 from swkeys.keywords.version import DATA
 
 ROLES = 5  # OTHER to VERB
@@ -91,9 +92,7 @@ def word_clues(words: Array, letters: Array) -> Array:
 
 @inner_step
 def _row(kind: int, first: Any, second: Any, third: Any) -> Any:
-    mixed = np.uint64(first) * np.uint64(0x2545F491) + np.uint64(second)
-    mixed = (mixed * np.uint64(0x4F6CDD1D) + np.uint64(third)) * np.uint64(31) + np.uint64(kind)
-    return spread(mixed) >> np.uint64(32 - TABLE_BITS)
+    return feature_row(TABLE_BITS, kind, first, second, third)
 
 
 @inner_step
