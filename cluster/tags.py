@@ -7,6 +7,7 @@ from typing import Any
 
 from swkeys import mappings
 from swkeys.cluster.setups import Setup
+from swkeys.keywords.fields import FieldedDocument
 from swkeys.keywords.types import Document, Keyword
 from swkeys.keywords.vocabulary.concepts import Vocabulary
 
@@ -112,6 +113,6 @@ def leads_to(key: str, path: str) -> bool:
 
 def document_of(source: Mapping[str, Any], setup: Setup) -> Document:
     """The text of a `_source` as the extractor gets it."""
-    body = [text for path in setup.fields if path != setup.title_field for text in texts_at(source, path)]
-    title = texts_at(source, setup.title_field) if setup.title_field else ()
-    return Document("\n\n".join(body), "\n\n".join(title))
+    paths = (*setup.fields, setup.title_field) if setup.title_field else setup.fields
+    fields = {path: "\n\n".join(texts) for path in paths if (texts := [*texts_at(source, path)])}
+    return FieldedDocument.of(fields, setup.title_field)

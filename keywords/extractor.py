@@ -6,6 +6,7 @@ from dataclasses import replace
 from swkeys.keywords.analysis.records import CAPITAL, LOWER, NAME, NOUN
 from swkeys.keywords.choosing.tags import Chooser
 from swkeys.keywords.corpus import AskedCounts, Corpus, Counts
+from swkeys.keywords.fields import field_languages
 from swkeys.keywords.languages.detection import query_languages
 from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.learned.model import Model
@@ -63,6 +64,7 @@ class Extractor:
         else:
             self._chooser = Chooser(self.options, self._stages.min_weight)
         self._no_profile = Profile()
+        self._field_languages = profile.field_languages if profile else None
 
     def extract(self, document: Document | str, frequencies: _Given | None = None) -> list[Keyword]:
         """One document's keywords, best first. Raises `TextError` if it can't be tagged."""
@@ -76,7 +78,7 @@ class Extractor:
     ) -> list[list[Keyword] | TextError]:
         """Each document's keywords, or why it has none. With no `frequencies`, df is from `documents`."""
         errors: dict[int, TextError] = {}
-        prose = self._stages.read(documents, errors, self._usual_language(frequencies))
+        prose = self._read(documents, errors, frequencies)
         found = tag_all_languages(
             prose, lambda parts: self._tag(parts, frequencies), self.options.top, self._stages.min_weight
         )
@@ -88,14 +90,16 @@ class Extractor:
 
         The spellings that `previous` chose are kept. Documents that can't be tagged are passed over.
         """
-        return self._learn(_sample_of(self._stages.read(documents, {})), previous)
+        of_fields = field_languages(documents) if isinstance(documents, Sequence) else {}
+        sample = _sample_of(self._stages.read(documents, {}, None, of_fields))
+        return replace(self._learn(sample, previous), field_languages=of_fields)
 
     def count(self, documents: Iterable[Document | str]) -> Corpus:
         """The frequencies of a corpus too large to hold, to pass to later calls. Reads it once.
 
         If this extractor has no profile, the corpus also carries one, which those calls use.
         """
-        return self._count(self._stages.read(documents, {}))
+        return self._count(self._stages.read(documents, {}, None, self._field_languages))
 
     def explain(
         self,
@@ -107,9 +111,7 @@ class Extractor:
         from swkeys.keywords.explaining import explain
 
         errors: dict[int, TextError] = {}
-        groups = list(
-            self._stages.analyse(self._stages.read([document], errors, self._usual_language(frequencies)))
-        )
+        groups = list(self._stages.analyse(self._read([document], errors, frequencies)))
         if errors:
             raise errors[0]
         counts = _as_counts(self._corpus_of(groups) if frequencies is None else frequencies)
@@ -153,6 +155,11 @@ class Extractor:
                 terms["head_shapes"] = 1 << shape
                 roles[(roles == NOUN) | (roles == NAME)] = role
                 yield self._chooser.spell(batch, terms, spellings)
+
+    def _read(
+        self, documents: Iterable[Document | str], errors: dict[int, TextError], frequencies: _Given | None
+    ) -> Iterator[Prose]:
+        return self._stages.read(documents, errors, self._usual_language(frequencies), self._field_languages)
 
     def _usual_language(self, frequencies: _Given | None) -> str | None:
         """None where the documents of the call are the collection."""

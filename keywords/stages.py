@@ -12,6 +12,7 @@ from swkeys.keywords.analysis.roles import allow_any_phrase, forget_links_and_na
 from swkeys.keywords.analysis.user_lists import UserLists
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.corpus import Corpus
+from swkeys.keywords.fields import FieldedDocument, FieldLanguages
 from swkeys.keywords.languages.detection import Detected, detect
 from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.languages.registry import language_of
@@ -60,11 +61,16 @@ class Stages:
         self._lists: dict[Language, UserLists] = {}
 
     def read(
-        self, documents: Iterable[Document | str], errors: dict[int, TextError], usual: str | None = None
+        self,
+        documents: Iterable[Document | str],
+        errors: dict[int, TextError],
+        usual: str | None = None,
+        of_fields: FieldLanguages | None = None,
     ) -> Iterator[Prose]:
         """Leaves out those that can't be tagged, and puts the reasons in `errors`.
 
-        Text too short to tell is read in the collection's `usual` language: by default, that of most here.
+        Text too short to tell is read in its field's language, or else in the collection's `usual` one: by
+        default, that of most here.
         """
         seen: Counter[str] = Counter()
         waiting: list[tuple[int, str, int, Detected]] = []
@@ -81,6 +87,9 @@ class Stages:
 
         for place, document in enumerate(documents):
             try:
+                if of_fields and not self._chosen and isinstance(document, FieldedDocument):
+                    yield _in_languages_of_fields(place, document, of_fields)
+                    continue
                 text, title_length = _title_and_prose(document)
                 detected = self._chosen or detect(text)
                 seen[detected.code] += 1
@@ -178,6 +187,30 @@ def _in_languages(place: int, text: str, title_length: int, detected: Detected, 
             f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
         )
     return Prose(place, language, text, title_length)
+
+
+def _in_languages_of_fields(place: int, document: FieldedDocument, usual: FieldLanguages) -> Prose:
+    """A field that can't be read is passed over, unless none can."""
+    _require_within_limit(len(document.text) + len(document.title))
+    parts: dict[Language, Prose] = {}
+    refusal = None
+    # The title has to open its language's text.
+    for code, fields in sorted(document.by_language(usual).items(), key=lambda pair: not pair[1].title):
+        text, title_length = _title_and_prose(fields)
+        try:
+            prose = _in_languages(place, text, title_length, detect(text), code)
+        except UnsupportedLanguageError as error:
+            refusal = error
+            continue
+        for part in (prose._replace(others=()), *prose.others) if text.strip() else ():
+            known = parts.get(part.language)
+            parts[part.language] = known._replace(text=f"{known.text}\n\n{part.text}") if known else part
+    if refusal and not parts:
+        raise refusal
+    main, *others = sorted(parts.values(), key=Prose.size, reverse=True) or [
+        Prose(place, language_of("en"), "", 0)
+    ]
+    return main._replace(others=tuple(others))
 
 
 def _checked(document: object) -> Document:

@@ -12,6 +12,7 @@ from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of
 from swkeys.cluster.writing.source import decoded
+from swkeys.keywords.fields import with_texts_changed
 from swkeys.keywords.profile.sample import MOST_CHARACTERS, MOST_DOCUMENTS
 from swkeys.keywords.types import Document
 
@@ -28,7 +29,7 @@ def sample_documents(
     """
     sample, size = [], 0
     for source in sample_sources(cluster, setup, setup.fields, most):
-        sample.append(Document(*(part[:_LONGEST_TEXT] for part in document_of(source, setup))))
+        sample.append(with_texts_changed(document_of(source, setup), lambda text: text[:_LONGEST_TEXT]))
         if (size := size + len(sample[-1].text) + len(sample[-1].title)) >= characters:
             break
     return sorted(sample)

@@ -22,6 +22,7 @@ _CLD3_CODES = {"iw": "he", "fil": "tl", "bs": "hr", "xh": "zu"}
 _KANA, _HAN = re.compile("[ぁ-ヺ]"), re.compile("[一-鿿]")
 _NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
 _MOST_QUERY_LANGUAGES = 3
+_LEAST_FIELD_LEAD = 0.2
 
 _per_thread = threading.local()
 
@@ -63,6 +64,20 @@ def detect(text: str) -> Detected:
         is_english = totals[0] >= best - _DOUBT and (text.isascii() or totals[0] >= best - _DOUBT / 2)
         return Detected("en" if is_english else code, plausible & frozenset(COUNTED))
     return Detected(code, plausible - {"en", ""})
+
+
+def language_of_values(values: list[str], usual: str) -> str:
+    """That of a field, whose values may each be too short to tell. It takes clear signs to leave `usual`."""
+    text = "\n\n".join(values)
+    try:
+        code = detect(text).code
+    except UnsupportedLanguageError:
+        return ""
+    if code in COUNTED and usual in COUNTED:
+        totals = survey(to_code_points(text), *table())[0]
+        own, lead = totals[SCORED.index(code)], totals[SCORED.index(code)] - totals[SCORED.index(usual)]
+        return code if lead >= max(2 * _DOUBT, _LEAST_FIELD_LEAD * own) else usual
+    return code
 
 
 def query_languages(query: str, usual: str = "") -> list[str]:

@@ -1,6 +1,7 @@
 """A collection's profile, and its stored form."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import msgspec
@@ -28,6 +29,7 @@ class _Stored(_Versioned):
     phrase_uses: bytearray
     document_keys: bytearray
     links: bytearray
+    field_languages: dict[str, str] = {}
 
 
 def _no_keys() -> Array:
@@ -49,6 +51,8 @@ class Profile:
     spellings: Spellings = field(default_factory=dict)
     language: str = ""
     """That of most documents, in which text too short to tell is read."""
+    field_languages: Mapping[str, str] = field(default_factory=dict)
+    """Each field's own, which comes first. Empty where all fields have one language."""
 
     @property
     def documents(self) -> int:
@@ -69,6 +73,7 @@ class Profile:
         stored = _Stored(
             format=_FORMAT,
             language=self.language,
+            field_languages=dict(self.field_languages),
             mean_length=self.mean_length,
             spellings=dict(self.spellings),
             boilerplate=bytearray(self.boilerplate.tobytes()),
@@ -102,4 +107,5 @@ class Profile:
             stored.mean_length,
             stored.spellings,
             stored.language,
+            stored.field_languages,
         )

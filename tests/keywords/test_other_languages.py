@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from swkeys import Extractor, Options, Profile
+from swkeys.keywords.fields import FieldedDocument
 from swkeys.keywords.languages.detection import detect, query_languages
 from swkeys.keywords.languages.registry import CODES
 from swkeys.keywords.stages import Stages
@@ -156,6 +157,31 @@ def test_text_too_short_to_tell_takes_the_language_of_its_collection():
     assert Extractor(profile=profile).explain("Restaurants", Known()).language == "fr"
     japanese = Extractor().learn(["東京都は補助金を増やす。"] * 3)
     assert Extractor(profile=japanese).explain("東京大学").language == "ja"
+
+
+def test_text_too_short_to_tell_takes_the_language_of_its_field():
+    names = [
+        ("Red shoes", "Rote Schuhe", "Chaussures rouges"),
+        ("Kitchen table", "Großer Tisch", "Table de cuisine"),
+        ("Black coffee", "Schwarzer Kaffee", "Café noir"),
+        ("Small window", "Kleines Fenster", "Petite fenêtre"),
+    ]
+    rows = [dict(zip(("a", "b", "c"), row, strict=True), sku="XK-12 Milano") for row in names]
+    profile = Profile.from_bytes(Extractor().learn([FieldedDocument.of(row, "a") for row in rows]).to_bytes())
+    assert [profile.field_languages[name] for name in "abc"] == ["en", "de", "fr"]
+    extractor = Extractor(Options(min_weight=0), profile)
+    for name, code in zip("abc", ("en", "de", "fr"), strict=True):
+        assert extractor.explain(FieldedDocument.of({name: "Restaurants"}, "a"), Known()).language == code
+    both = FieldedDocument.of({"a": "Lamps", "b": "Lampen", "c": "bocaux", "new": "โคมไฟตั้งโต๊ะสีแดง"}, "a")
+    assert {keyword.text for keyword in extractor.extract(both, Known())} == {"lamp", "lampe", "bocal"}
+    assert extractor.extract(FieldedDocument.of({"b": " "}, "a"), Known()) == []
+
+
+def test_a_field_of_names_has_no_language_of_its_own():
+    authors = ["Giuseppe Verdi", "Hans Müller", "Pierre Dupont", "Maria Santos", "John Smith"]
+    text = "The museum is closed on Monday for the renovation of the sculpture garden."
+    documents = [FieldedDocument.of({"body": text, "author": author}, None) for author in authors * 5]
+    assert Extractor().learn(documents).field_languages == {}
 
 
 def test_a_listing_with_a_name_in_another_script_is_english():
