@@ -4,17 +4,21 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import ingest_backfill, ingest_footprint, ingest_live
+from benchmarks import ingest_backfill, ingest_conflicts, ingest_footprint, ingest_live, ingest_scale
 from benchmarks.ingest_rig import warm_rig
 
 PARTS = {
-    "backfill": ingest_backfill.beside_peers,
+    "backfill": ingest_backfill.abstracts_beside_peers,
+    "papers": ingest_backfill.papers_beside_peers,
     "real": ingest_live.real_texts,
     "live-50": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=30),
     "live-500": lambda rig, data: ingest_live.delay(rig, data, 500),
     "live-beside": lambda rig, data: ingest_live.delay(rig, data, 50, seconds=15, backfilled=70_000),
     "growth": ingest_backfill.growth,
     "others": ingest_backfill.other_ways,
+    "100k": lambda rig, data: ingest_scale.at_size(rig, data, 100_000),
+    "million": lambda rig, data: ingest_scale.at_size(rig, data, 1_000_000),
+    "conflicts": ingest_conflicts.conflicts,
     "disk": ingest_footprint.disk,
     "rewrites": ingest_footprint.rewrites,
     "latency": ingest_footprint.latency,

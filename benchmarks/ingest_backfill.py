@@ -16,6 +16,7 @@ from benchmarks.ingest_rig import (
     shared_megabytes,
     wait_for,
 )
+from swkeys.cli.local.process import Process
 from swkeys.cluster.reading.checkpoints import visible_checkpoints, whole_position
 from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.reading.queries import count
@@ -52,20 +53,17 @@ def _peer(rig: Rig, task: str, texts: list[str], batch: int) -> float:
         return rate
 
 
-def ours(
-    rig: Rig, label: str, texts: list[str], shards: int = 3, glance: float = 0.5, **chosen: object
-) -> float:
+def timed_backfill(rig: Rig, worker: Process, name: str, label: str, documents: int, glance: float) -> float:
     """Memory is read every `glance` seconds, which takes a little of the cores' time."""
-    with rig.index("ours", texts, shards, **chosen) as name, rig.worker() as worker:
-        before = cpu_seconds(worker.pid), cpu_seconds(rig.cluster_pid)
-        shared = [0]
-        with heartbeat.every(glance, lambda: shared.append(shared_megabytes(worker.pid))):
-            rate = rig.backfill(name)
-        worker_ms, cluster_ms = (
-            (cpu_seconds(pid) - then) * 1000 / len(texts)
-            for pid, then in zip((worker.pid, rig.cluster_pid), before, strict=True)
-        )
-        peaks, together = peak_megabytes(worker.pid), max(*shared, shared_megabytes(worker.pid))
+    before = cpu_seconds(worker.pid), cpu_seconds(rig.cluster_pid)
+    shared = [0]
+    with heartbeat.every(glance, lambda: shared.append(shared_megabytes(worker.pid))):
+        rate = rig.backfill(name)
+    worker_ms, cluster_ms = (
+        (cpu_seconds(pid) - then) * 1000 / documents
+        for pid, then in zip((worker.pid, rig.cluster_pid), before, strict=True)
+    )
+    peaks, together = peak_megabytes(worker.pid), max(*shared, shared_megabytes(worker.pid))
     print(
         f"{label}: {rate:,.0f} documents/s; CPU a document {worker_ms:.2f} ms in the worker and "
         f"{cluster_ms:.2f} ms in the cluster; peak MB of the worker's processes {peaks}, "
@@ -74,23 +72,33 @@ def ours(
     return rate
 
 
-def beside_peers(rig: Rig, data: Path) -> None:
-    for label, texts, batch, for_yake in (
-        ("100,000 abstracts", list(made_up(data, 100_000, 1000)), 1000, 3000),
-        ("2,000 papers", list(made_up(data, 2000, 50_000)), 60, 60),
-        ("243 real papers", texts_of(data, "semeval2010"), 20, 60),
-    ):
-        # In turns, since the cluster's JVM goes on getting faster.
-        rounds = [
-            (ours(rig, label, texts, glance=5), *(_peer(rig, task, texts, batch) for task in _CEILINGS))
-            for _ in range(_ROUNDS)
-        ]
-        rate, *ceilings = map(statistics.median, zip(*rounds, strict=True))
-        print(f"  median {rate:,.0f} documents/s")
-        for how, ceiling in zip(_CEILINGS.values(), ceilings, strict=True):
-            print(f"  constant tags by {how}: {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}")
-        yake = _peer(rig, "yake", texts[:for_yake], for_yake // 30)
-        print(f"  yake {yake:,.1f}/s on the first {for_yake:,}, which we beat {rate / yake:.1f} times")
+def ours(
+    rig: Rig, label: str, texts: list[str], shards: int = 3, glance: float = 0.5, **chosen: object
+) -> float:
+    with rig.index("ours", texts, shards, **chosen) as name, rig.worker() as worker:
+        return timed_backfill(rig, worker, name, label, len(texts), glance)
+
+
+def abstracts_beside_peers(rig: Rig, data: Path) -> None:
+    _beside_peers(rig, "100,000 abstracts", list(made_up(data, 100_000, 1000)), batch=1000, for_yake=3000)
+
+
+def papers_beside_peers(rig: Rig, data: Path) -> None:
+    _beside_peers(rig, "2,000 papers", list(made_up(data, 2000, 50_000)), batch=60, for_yake=60)
+
+
+def _beside_peers(rig: Rig, label: str, texts: list[str], batch: int, for_yake: int) -> None:
+    # In turns, since the cluster's JVM goes on getting faster.
+    rounds = [
+        (ours(rig, label, texts, glance=5), *(_peer(rig, task, texts, batch) for task in _CEILINGS))
+        for _ in range(_ROUNDS)
+    ]
+    rate, *ceilings = map(statistics.median, zip(*rounds, strict=True))
+    print(f"  median {rate:,.0f} documents/s")
+    for how, ceiling in zip(_CEILINGS.values(), ceilings, strict=True):
+        print(f"  constant tags by {how}: {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}")
+    yake = _peer(rig, "yake", texts[:for_yake], for_yake // 30)
+    print(f"  yake {yake:,.1f}/s on the first {for_yake:,}, which we beat {rate / yake:.1f} times")
 
 
 def growth(rig: Rig, data: Path) -> None:

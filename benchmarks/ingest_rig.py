@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 import psutil
@@ -35,11 +35,11 @@ def made_up(
     chance = random.Random(seed)
     real = [text for name in sets for text in texts_of(data, name)]
     sentences = [re.split(r"(?<=[.!?])\s+|(?<=。)", " ".join(text.split())) for text in real]
-    weights = [len(text) for text in real]
+    ends = list(accumulate(map(len, real)))
     for _ in range(count):
         drawn, size = [], 0
         while size < characters:
-            [source] = chance.choices(sentences, weights)
+            [source] = chance.choices(sentences, cum_weights=ends)
             for sentence in chance.sample(source, min(len(source), characters // 60)):
                 if size < characters:
                     drawn.append(sentence[:1000])
@@ -48,7 +48,7 @@ def made_up(
 
 
 def wait_for(condition: Callable[[], object], pause: float = 0.1) -> None:
-    deadline = time.monotonic() + 900
+    deadline = time.monotonic() + 1800
     while not condition():
         assert time.monotonic() < deadline, "The benchmark is stuck."
         time.sleep(pause)

@@ -1,0 +1,37 @@
+"""The profile, a backfill and a change of settings on a corpus whose vocabulary keeps growing."""
+
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from benchmarks.growing import with_new_words
+from benchmarks.ingest_backfill import timed_backfill
+from benchmarks.ingest_rig import Rig, made_up
+from swkeys.cluster.reading.queries import search
+from swkeys.cluster.setups import load_setup
+from swkeys.ingest.backfill import Backfill
+from swkeys.ingest.profiles import with_profile
+from swkeys.ingest.setup import revised, set_up
+
+
+def at_size(rig: Rig, data: Path, documents: int) -> None:
+    texts = with_new_words(made_up(data, documents, 1000))
+    with rig.index("scale", texts) as name, rig.worker() as worker:
+        started = time.monotonic()
+        with_profile(rig.cluster, replace(load_setup(rig.cluster, name), profile=None))
+        print(f"{documents:,} documents: a profile takes {time.monotonic() - started:.1f} s")
+        timed_backfill(rig, worker, name, "  backfill", documents, glance=5)
+        distinct = {"size": 0, "aggs": {"tags": {"cardinality": {"field": "swkeys.terms"}}}}
+        print(
+            f"  about {search(rig.cluster, name, distinct)['aggregations']['tags']['value']:,} distinct tags"
+        )
+
+        started = time.monotonic()
+        changed = revised(name, load_setup(rig.cluster, name), {"blocked": ("algorithm",)})
+        foreseen = set_up(rig.cluster, changed).rewrites
+        print(f"  setup --block takes {time.monotonic() - started:.1f} s, and foresees {foreseen:,} rewrites")
+        started = time.monotonic()
+        report = Backfill(rig.cluster, name).run()
+        rate = report.read / (time.monotonic() - started)
+        print(f"  at full speed that checks {rate:,.0f} documents/s, and rewrites {report.tagged:,}")
