@@ -57,7 +57,7 @@ def sample_sources(
     }
     body: dict[str, Any] = {"query": {"function_score": shuffled}, "track_total_hits": False}
     # Scores can tie, and one of two that do would be lost between pages.
-    body["sort"] = ["_score", "_seq_no"]
+    body["sort"] = ["_score", {"_seq_no": {"unmapped_type": "long"}}]  # as in a new index of Elasticsearch
     seen, size, read = set[object](), _FIRST_PAGE, 0
 
     def page(size: int, source: object) -> bytes:
