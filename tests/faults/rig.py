@@ -33,7 +33,7 @@ class Servers:
 
 
 @contextmanager
-def servers(**node_options):
+def servers(further_settings=lambda repository: {}, **node_options):
     port = free_port()
     shared = {
         "cluster.name": "faults",
@@ -46,7 +46,7 @@ def servers(**node_options):
     with ExitStack() as stack:
         repository = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         repository.chmod(0o777)  # the nodes may run as another user
-        shared["path.repo"] = [str(repository)]
+        shared |= {"path.repo": [str(repository)]} | further_settings(repository)
         nodes = [opensearch(settings=shared | settings, **node_options) for settings in own]
         for node in nodes:
             stack.enter_context(closing(node)).launch()

@@ -50,12 +50,18 @@ def on_rabbitmq():
         )
 
 
+@contextmanager
+def on_special_clusters():
+    yield {"SWKEYS_TEST_SPECIAL": "1"}, ["tests/servers/test_special_clusters.py"]
+
+
 SERVERS = {
     "opensearch-2": partial(on_opensearch, "2.19"),
     "elasticsearch-7": partial(on_elasticsearch, "7.17.29"),
     "elasticsearch-8": partial(on_elasticsearch, "8.19.21"),
     "elasticsearch-9": partial(on_elasticsearch, "9.5.3"),
     "rabbitmq": on_rabbitmq,
+    "special": on_special_clusters,
 }
 
 
