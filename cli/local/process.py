@@ -140,12 +140,12 @@ class Process:
         last_lines = "\n".join(self.log.splitlines()[-25:])
         return SwkeysError(f"{self.name} {what}. Its log ends:\n{last_lines}")
 
-    def stop(self, patience: float = 30) -> int | None:
+    def stop(self, seconds: float = 30) -> int | None:
         """SIGTERM, then SIGKILL for whatever of it is left. Returns its exit status."""
         if self._child is not None:
             self._child.terminate()
             with suppress(subprocess.TimeoutExpired):
-                self._child.wait(patience)
+                self._child.wait(seconds)
         return self.kill()
 
     def kill(self) -> int | None:

@@ -53,4 +53,4 @@ def test_a_users_own_app_runs_our_tasks_and_theirs(
         put(cluster, index, {"1": {"text": SOLAR}})
         wait_for_tag(cluster, index, "1", "solar panel")
         wait_until((tmp_path / "theirs").exists, "their own task")
-        assert worker.stop(patience=90) == 0  # billiard may wait 30 s for a last result
+        assert worker.stop(seconds=90) == 0  # billiard may wait 30 s for a last result

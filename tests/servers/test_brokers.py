@@ -167,7 +167,7 @@ def test_spawned_processes_tag_through_the_clusters_own_queues(
         with redis.Redis.from_url(broker, decode_responses=True) as client:
             bound = {key.removeprefix("_kombu.binding.") for key in client.keys(f"_kombu.binding.*{index}*")}
         assert bound == {*Queues.of(cluster)}
-    assert worker.stop(patience=90) == 0  # billiard may wait 30 s for a last result
+    assert worker.stop(seconds=90) == 0  # billiard may wait 30 s for a last result
 
 
 def test_health_fails_when_tasks_do(cluster, index, start_worker, swkeys, tmp_path):
