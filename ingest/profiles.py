@@ -96,8 +96,12 @@ def with_profile(
 def _as_good_as_the_next(setup: Setup) -> tuple[str, ...]:
     if not (old := setup.profile) or old.basis != _basis(setup):
         return ()
-    is_large = old.sampled >= _LARGE_SAMPLE or old.sampled < old.documents // 2  # long texts filled it
-    return ((old.key,) * is_large + old.as_good)[:_EARLIER_PROFILES_KEPT]
+    return ((old.key,) * has_large_sample(old) + old.as_good)[:_EARLIER_PROFILES_KEPT]
+
+
+def has_large_sample(profile: ProfileRecord) -> bool:
+    is_full_of_long_texts = profile.sampled < profile.documents // 2
+    return profile.sampled >= _LARGE_SAMPLE or is_full_of_long_texts
 
 
 def _learn(collection: AbstractCollection, sample: list[Document]) -> tuple[bytes, int]:

@@ -52,6 +52,9 @@ class Progress(Record, kw_only=True, tag="progress"):
     def unclaimed(self, whole: SeqRange, now: float) -> list[SeqRange]:
         return ranges.gaps(whole, self.done + self.working(now))
 
+    def batches_left(self, whole: SeqRange, now: float) -> float:
+        return ranges.length(self.unclaimed(whole, now)) / self.page.width
+
     def claim(self, token: str, start: int, width: int, now: float) -> SeqRange | None:
         """Takes the next `width` unfinished numbers, with any finished ones between them."""
         if not (free := self.unclaimed((start, self.horizon), now)):

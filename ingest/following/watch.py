@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 # One shard's job spreads over all workers, so more at once would only lengthen the queue.
 _SHARDS_SWEPT_AT_ONCE = 4
+# A shard makes a segment at each refresh, so writes that are spread over many leave more to merge.
+_WORKERS_PER_SHARD, _BATCHES_TO_KEEP_BUSY = 3, 4
 _SECONDS_FOR_OUR_WRITES = 1
 _RECHECKED_AFTER_FAILOVER = 10_000
 _SIGHTINGS_KEPT = 1000
@@ -122,18 +124,21 @@ class Watch:
         ours_in_flight = self._is_backfilling() and self.lag() < _SECONDS_FOR_OUR_WRITES
         hidden = any(upto > self._horizons.get(shard, -1) for shard, (_, upto) in waiting.items())
         if hidden and not ours_in_flight:
-            self._refresh_if_due()
+            self._refresh_if_due(any(part.unfinished(self._visible(s)) for s, (part, _) in waiting.items()))
         for shard, (progress, _) in waiting.items():
-            self._wake(LIVE, shard, progress, (starts[shard], self._horizons.get(shard, -1)), send)
+            self._wake(LIVE, shard, progress, self._visible(shard), send)
 
-    def _refresh_if_due(self) -> None:
+    def _visible(self, shard: int) -> SeqRange:
+        """The part of the live lane that searches see."""
+        return self.followed.starts[shard], self._horizons.get(shard, -1)
+
+    def _refresh_if_due(self, is_working: bool) -> None:
         # A refresh would wait a minute for a missing primary, and all other indices with it.
         if not self._position or len(self._position.checkpoints) < self.index.shards:
             return
         now = time.monotonic()
-        if is_refresh_due(
-            self.index, since_refresh=now - self._refreshed, since_change=now - self.changed, lag=self.lag()
-        ):
+        times = {"since_refresh": now - self._refreshed, "since_change": now - self.changed}
+        if is_refresh_due(self.index, **times, lag=self.lag(), is_working=is_working):
             self._refreshed = now
             refresh_up_to(self.state.cluster, self.index, self._position)
             self._horizons |= self._position.checkpoints
@@ -148,13 +153,16 @@ class Watch:
             end_sweeps(self.state, [(self.followed, sweep.lane)])
             sweep.by_workers = False
         running, most = 0, 1 if sweep.gentle else _SHARDS_SWEPT_AT_ONCE
+        now, workers, busy_shards = time.time(), 0, 0
         for shard, progress in self._progress(sweep.lane, shards[: 4 * _SHARDS_SWEPT_AT_ONCE]).items():
-            resting = sweep.gentle and time.time() < progress.not_before
-            if not progress.unfinished(sweep.span(shard)) and not resting:
+            span, resting = sweep.span(shard), sweep.gentle and now < progress.not_before
+            if not progress.unfinished(span) and not resting:
                 swept.add(shard)
-            elif running < most:
-                self._wake(sweep.lane, shard, progress, sweep.span(shard), send)
+            elif running < most and workers >= busy_shards * _WORKERS_PER_SHARD:
+                self._wake(sweep.lane, shard, progress, span, send)
                 running += not progress.error
+                workers += len(progress.working(now))
+                busy_shards += not progress.error and progress.batches_left(span, now) > _BATCHES_TO_KEEP_BUSY
         return running
 
     def _wake(self, lane: str, shard: int, progress: Progress, work: SeqRange, send: Send) -> None:

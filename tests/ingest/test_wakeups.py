@@ -64,3 +64,9 @@ def test_a_pause_and_a_dead_workers_claim_each_end_with_a_job():
 def test_refreshes_follow_the_owners_interval(interval, since_refresh, since_change, lag, due):
     index = Index("x", {"index.refresh_interval": interval} if interval else {})
     assert is_refresh_due(index, since_refresh=since_refresh, since_change=since_change, lag=lag) == due
+
+
+def test_tags_are_shown_sooner_once_their_batches_are_done_unless_the_owner_chose_an_interval():
+    times = {"since_refresh": 0.3, "since_change": 0, "lag": 0}
+    assert is_refresh_due(Index("x", {}), **times, is_working=False)
+    assert not is_refresh_due(Index("x", {"index.refresh_interval": "1s"}), **times, is_working=False)
