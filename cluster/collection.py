@@ -8,6 +8,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
+from msgspec import structs
+
 from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.frequencies import ClusterFrequencies
@@ -21,8 +24,7 @@ if TYPE_CHECKING:  # they load numba
 
 Input = TypeVar("Input")
 
-_MOST_EXTRACTORS = 16
-_extractors: dict[object, "Extractor"] = {}
+_extractors: "LRUCache[object, Extractor]" = LRUCache(maxsize=16)
 _inputs: "WeakValueDictionary[str, Any]" = WeakValueDictionary()
 _making = threading.RLock()
 
@@ -58,7 +60,7 @@ class AbstractCollection(ABC):
         inputs = inputs or self.inputs
         key = (*sorted(inputs.items()), *sorted(changed.items()))
         with _making:
-            if not (extractor := _extractors.pop(key, None)):
+            if not (extractor := _extractors.get(key)):
                 if changed:
                     plain = self.extractor(inputs)
                     extractor = Extractor(
@@ -74,9 +76,7 @@ class AbstractCollection(ABC):
                         vocabulary=self._loaded(inputs.get("vocabulary"), Vocabulary.from_bytes),
                         model=self._loaded(inputs.get("model"), Model.from_bytes),
                     )
-            _extractors[key] = extractor
-            if len(_extractors) > _MOST_EXTRACTORS:
-                del _extractors[next(iter(_extractors))]
+                _extractors[key] = extractor
         return extractor
 
     def _loaded(self, key: str | None, parse: Callable[[bytes], Input]) -> Input | None:
@@ -119,6 +119,11 @@ class Collection(AbstractCollection):
         self.cluster, self.setup, self.inputs = cluster, setup, setup.inputs()
         self.frequencies = ClusterFrequencies(cluster, setup)
         self._at_hand = {blobs.key_of(content): content for content in (setup.options_bytes(), *unsaved)}
+
+    def keep_counts_of(self, earlier: "Collection") -> None:
+        """If only the profile has changed since, which no count depends on."""
+        if structs.replace(earlier.setup, profile=self.setup.profile) == self.setup:
+            self.frequencies = earlier.frequencies
 
     def load(self, key: str) -> bytes:
         return self._at_hand.get(key) or blobs.load(State(self.cluster), key)

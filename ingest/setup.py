@@ -153,7 +153,8 @@ def plan(cluster: Cluster, setup: Setup, sources: Sequence[bytes] = ()) -> Plan:
 def _share_rewritten(cluster: Cluster, setup: Setup, unsaved: Sequence[bytes]) -> float:
     tagger, paths = SourceTagger(cluster, setup, unsaved), [*setup.source_fields, setup.target]
     sources = list(sample_sources(cluster, setup, paths, _SAMPLED_FOR_ESTIMATE, setup.is_tagged))
-    batch = [pending for source in sources if (pending := tagger.pending(source, source.get(setup.target)))]
+    checked = (tagger.pending(source, source.get(setup.target), unasked=True) for source in sources)
+    batch = list(filter(None, checked))
     with borrowed_extraction() as extraction:
         outcomes = extraction.make_tags(tagger.collection, batch)
     return sum(outcome is not None for outcome in outcomes) / max(1, len(sources))

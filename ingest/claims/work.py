@@ -4,9 +4,11 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
+
+from cachetools import LRUCache
 
 from swkeys.cluster.connection import Cluster, NotFound
 from swkeys.cluster.reading import feed
@@ -35,6 +37,7 @@ from swkeys.ingest.tagging.batch import BatchTagger, Tally
 log = logging.getLogger(__name__)
 
 _MOST_TAGGERS = 8
+_PAUSES_FOR_NEW_SETTINGS = (0.05, 0.1, 0.2)
 _MOST_SPANS_SKIPPED = 50
 
 
@@ -47,7 +50,7 @@ class Worker:
 
     def __init__(self, cluster: Cluster) -> None:
         self.state = State(cluster)
-        self._taggers: dict[str, BatchTagger] = {}
+        self._taggers = LRUCache[str, BatchTagger](_MOST_TAGGERS)
         self._lock = threading.Lock()
 
     def work(self, job: Job, pass_on: Send = lambda job: None) -> bool:
@@ -55,6 +58,9 @@ class Worker:
 
         `pass_on` gets a job for the next free worker if the shard has more.
         """
+        return self._work(job, pass_on, _PAUSES_FOR_NEW_SETTINGS)
+
+    def _work(self, job: Job, pass_on: Send, pauses: Sequence[float]) -> bool:
         key = progress_key(job.identity, job.lane, job.shard)
         stored, record, progress = self.state.read(
             (Setup, job.setup), (Followed, job.identity), (Progress, key)
@@ -66,11 +72,14 @@ class Worker:
         if not setup or not followed or followed.refusal or followed.setup != job.setup:
             return False
         sweep, tagger = followed.sweep_of(job.lane), self._tagger(setup)
-        # A digest of its own means that this worker is of another release, or the settings are just changing.
-        if (job.lane != LIVE and not sweep) or tagger.digest != followed.digest:
+        if (job.lane != LIVE and not sweep) or (sweep and job.woken_at and sweep.is_paused(setup)):
             return False
-        if sweep and job.woken_at and sweep.is_paused(setup):
-            return False
+        if tagger.digest != followed.digest:
+            # The settings are just changing, or else this worker is of another release.
+            if not pauses:
+                return False
+            time.sleep(pauses[0])
+            return self._work(job, pass_on, pauses[1:])
         if not setup.profile and self._learn_first_profile(tagger):
             return self.work(job, pass_on)
         with borrowed_extraction() as extraction:
@@ -90,12 +99,12 @@ class Worker:
 
     def _tagger(self, setup: Setup) -> BatchTagger:
         with self._lock:
-            tagger = self._taggers.pop(setup.name, None)
-            if not tagger or tagger.setup != setup:
-                tagger = BatchTagger(self.state, setup)
-            self._taggers[setup.name] = tagger
-            if len(self._taggers) > _MOST_TAGGERS:
-                del self._taggers[next(iter(self._taggers))]
+            earlier = self._taggers.get(setup.name)
+            if earlier and earlier.setup == setup:
+                return earlier
+            tagger = self._taggers[setup.name] = BatchTagger(self.state, setup)
+            if earlier:
+                tagger.sources.collection.keep_counts_of(earlier.sources.collection)
             return tagger
 
 
@@ -153,6 +162,7 @@ class _Step:
                     page.hits,
                     extraction,
                     force=force,
+                    unasked=not self.sweep or self.sweep.automatic,
                     refresh=self.refreshing,
                 )
         except Exception as error:

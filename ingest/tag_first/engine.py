@@ -72,8 +72,12 @@ class Engine:
 
     def _look(self) -> _Current:
         setup, last = load_setup(self.cluster, self.index), self._current
-        # An unchanged setup keeps its word counts.
-        sources = last.sources if last and last.sources.setup == setup else SourceTagger(self.cluster, setup)
+        if last and last.sources.setup == setup:
+            sources = last.sources
+        else:
+            sources = SourceTagger(self.cluster, setup, first=True)
+            if last:
+                sources.collection.keep_counts_of(last.sources.collection)
         ready = ready_names(self.cluster, setup)
         self._current = _Current(sources, ready, time.monotonic() + _SECONDS_BETWEEN_LOOKS)
         return self._current

@@ -57,6 +57,7 @@ class BatchTagger:
         extraction: ExtractionProcess,
         *,
         force: bool = False,
+        unasked: bool = False,
         earlier: Sequence[Failure] = (),
     ) -> list[Verdict]:
         """Writes nothing, and leaves out the documents whose tags can stay."""
@@ -65,9 +66,8 @@ class BatchTagger:
         for hit in hits:
             try:
                 source = Source(hit.source, self.setup.target)
-                pending = self.sources.pending(
-                    source.leading_to(self.setup.source_fields), None if force else source.tags
-                )
+                text = source.leading_to(self.setup.source_fields)
+                pending = self.sources.pending(text, None if force else source.tags, unasked=unasked)
             except DocumentError as error:
                 verdicts.append(Verdict(hit, None, error=error))
                 continue
@@ -99,13 +99,14 @@ class BatchTagger:
         extraction: ExtractionProcess,
         *,
         force: bool = False,
+        unasked: bool = False,
         refresh: bool = False,
     ) -> Tally:
         tally = Tally()
         if not hits:
             return tally
         earlier = failures_of(self.state, index.identity, shard, hits)
-        verdicts = self.judge(hits, extraction, force=force, earlier=earlier)
+        verdicts = self.judge(hits, extraction, force=force, unasked=unasked, earlier=earlier)
         # A document that fails loses the tags of its earlier text.
         changes = [
             Change(v.hit, v.source, v.tags) for v in verdicts if v.source and (v.tags or v.source.tags)

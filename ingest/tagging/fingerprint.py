@@ -9,6 +9,7 @@ from swkeys.cluster.setups import Inputs, digest_of
 from swkeys.keywords.types import Document
 
 _SHORT = 6
+_TAGGED_FIRST = "+"
 
 
 class Fingerprint(NamedTuple):
@@ -19,6 +20,8 @@ class Fingerprint(NamedTuple):
     model: str
     """Of the release's model, and of the profile."""
     text: str = ""
+    is_tagged_first: bool = False
+    """Its writer added the tags, and counts on meeting no write of ours."""
 
     @classmethod
     def of_inputs(cls, inputs: Inputs) -> Self:
@@ -30,13 +33,14 @@ class Fingerprint(NamedTuple):
     def parse(cls, stored: object) -> Self:
         """Anything else than one of ours gives parts that match nothing."""
         whole = stored if isinstance(stored, str) else ""
-        return cls(whole[:_SHORT], whole[_SHORT : 2 * _SHORT], whole[2 * _SHORT :])
+        text = whole[2 * _SHORT :].removesuffix(_TAGGED_FIRST)
+        return cls(whole[:_SHORT], whole[_SHORT : 2 * _SHORT], text, whole.endswith(_TAGGED_FIRST))
 
     def of(self, document: Document, own_tags: Sequence[str] = ()) -> "Fingerprint":
         hashed = hashlib.blake2b(b"%d:" % len(document.title), digest_size=6)
         for part in (document.title, document.text, *(f"\0{tag}" for tag in own_tags)):
             hashed.update(part.encode(errors="replace"))
-        return Fingerprint(self.options, self.model, hashed.hexdigest())
+        return Fingerprint(self.options, self.model, hashed.hexdigest(), self.is_tagged_first)
 
     def __str__(self) -> str:
-        return "".join(self)
+        return f"{self.options}{self.model}{self.text}{_TAGGED_FIRST * self.is_tagged_first}"

@@ -35,14 +35,19 @@ class Pending(NamedTuple):
     has_other_model: bool = False
     """Whether its weights, and not only its tags, are worth comparing."""
     stored_concepts: Mapping[str, Any] | None = None
+    follows_only_options: bool = False
+    """Whether its tags stay, unless it is the changed options that change them."""
 
 
 class SourceTagger:
     """Tags sources with one setup's options, profile and word counts. Threads may share it."""
 
-    def __init__(self, cluster: Cluster, setup: Setup, unsaved: Sequence[bytes] = ()) -> None:
+    def __init__(
+        self, cluster: Cluster, setup: Setup, unsaved: Sequence[bytes] = (), *, first: bool = False
+    ) -> None:
+        """With `first`, the sources are on their way to the index."""
         self.setup, self.collection = setup, Collection(cluster, setup, unsaved)
-        self._current = Fingerprint.of_inputs(self.collection.inputs)
+        self._current = Fingerprint.of_inputs(self.collection.inputs)._replace(is_tagged_first=first)
         earlier = [{"profile": key} for key in (setup.profile.as_good if setup.profile else ())]
         self._as_good = {
             Fingerprint.of_inputs(self.collection.inputs | other).model for other in ({}, *earlier)
@@ -59,26 +64,31 @@ class SourceTagger:
             outcomes = iter(make_tags(self.collection, [pending for pending in checked if pending]))
         return [next(outcomes) if pending else None for pending in checked]
 
-    def pending(self, source: Mapping[str, Any], tags: object) -> Pending | None:
-        """None if `tags` were made from this very text, options and model."""
+    def pending(self, source: Mapping[str, Any], tags: object, *, unasked: bool = False) -> Pending | None:
+        """None if `tags` were made from this very text, options and model.
+
+        A write that is `unasked` for could conflict with the owner's, so a new profile or release is then no
+        reason to change a document that was tagged first.
+        """
         document, own = document_of(source, self.setup), own_tags_of(source, self.setup)
         now = self._current.of(document, own)
-        if not isinstance(tags, dict):
+        if not tags or not isinstance(tags, dict):
             return Pending(document, str(now), own)
         then = Fingerprint.parse(tags.get("fingerprint"))
         if then.text != now.text or not is_intact(tags):
             return Pending(document, str(now), own)
-        if then == now:
+        spared = then.is_tagged_first and unasked
+        if then.options == now.options and (then.model == now.model or spared):
             return None
+        now = now._replace(is_tagged_first=now.is_tagged_first or then.is_tagged_first)
         former = None
         if then.options != now.options:
             # Tags can be made again under former options, but not under a former vocabulary or model.
             earlier = () if self.setup.sources.inputs() else self.setup.earlier_options
             former = next((key for key in earlier if key.startswith(then.options)), "")
         concepts = {key: tags[key] for key in CONCEPT_KEYS if key in tags}
-        return Pending(
-            document, str(now), own, keywords_in(tags), former, then.model not in self._as_good, concepts
-        )
+        has_other_model = then.model not in self._as_good
+        return Pending(document, str(now), own, keywords_in(tags), former, has_other_model, concepts, spared)
 
 
 def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[Outcome]:
@@ -118,6 +128,7 @@ def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[
 
     options = collection.extractor().options
     doubtful = {place for place in doubtful if fits(stored[place], options)}
+    kept |= {place for place in doubtful if batch[place].follows_only_options}
     kept |= {place for place in doubtful if only_drifted(stored[place], new[place])}
     longer = extract(sorted(doubtful - kept), top=min(options.top + _RUNNERS_UP, _MOST_TAGS), min_weight=0)
     for place, runners_up in longer.items():

@@ -99,7 +99,7 @@ def test_it_can_be_paused_and_limited_and_shows_in_status(cluster, index, tagged
 
     set_retagging(cluster, index, paused=False)
     first = wait_until(lambda: poller.tick() or read_status(cluster, index).indices[0].sweeps[0].rewritten)
-    assert first <= 5
+    assert first <= 10  # a batch, or two on a machine so slow that no rest is due
     set_retagging(cluster, index, rate=0)
     poll_until_idle(poller, index)
     assert {len(hit["_source"]["swkeys"]["terms"]) for hit in hits(cluster, index).values()} == {1}

@@ -29,6 +29,8 @@ from tests.ingest.helpers import (
     get,
     hits,
     many,
+    poll_until_idle,
+    poller_with_worker,
     put,
     setup,
     tag,
@@ -77,7 +79,7 @@ def test_the_tags_are_those_that_a_backfill_gives(module_cluster, articles, tagg
     stored = [hit["_source"] for id_, hit in hits(module_cluster, articles).items() if id_.startswith("old")]
     fresh = tagger.tag_many({k: v for k, v in source.items() if k != "swkeys"} for source in stored)
     pairs = [(ours["swkeys"], theirs["swkeys"]) for ours, theirs in zip(fresh, stored, strict=True)]
-    assert all(ours["fingerprint"] == theirs["fingerprint"] for ours, theirs in pairs)
+    assert all(ours["fingerprint"].startswith(theirs["fingerprint"]) for ours, theirs in pairs)
     # Word counts drift a little with the deleted copies that a backfill leaves.
     assert sum(ours["terms"][:3] == theirs["terms"][:3] for ours, theirs in pairs) > 0.9 * len(pairs)
     assert tagger.tag_many(stored) == stored
@@ -208,6 +210,28 @@ def test_a_worker_writes_nothing_so_conditional_updates_pass(
         document.update(views=1, **where)
     assert {get(module_cluster, articles, document.meta.id)["_version"] for document in saved} == {2}
     worker.kill()
+
+
+def test_a_new_profile_rewrites_them_only_when_the_owner_asks(cluster, index):
+    def places():
+        return {id_: hit["_seq_no"] for id_, hit in hits(cluster, index).items()}
+
+    create(cluster, index)
+    setup(cluster, index)
+    tagger = IndexTagger(index, cluster)
+    sources = with_footer(40) | {"sun": {"text": SOLAR}}
+    put(cluster, index, {id_: tagger.tag(source) for id_, source in sources.items()})
+    written, poller = places(), poller_with_worker(cluster)
+    poll_until_idle(poller, index)
+    assert load_setup(cluster, index).profile and places() == written
+    assert "free shipping" in tags(cluster, index, "0")["terms"]
+
+    setup(cluster, index, chosen={"blocked": ("solar panel",)})
+    poll_until_idle(poller, index)
+    assert [id_ for id_, place in places().items() if place != written[id_]] == ["sun"]
+
+    assert backfill(cluster, index).tagged == 40
+    assert "free shipping" not in tags(cluster, index, "0")["terms"]
 
 
 def test_a_first_load_teaches_the_profile_and_is_written_once(cluster, index):
