@@ -26,7 +26,7 @@ Rank = Callable[[Mapping[str, int]], list[str]]
 """From keywords' counts in the results to the distinctive ones among them, best first."""
 
 _CANDIDATES = 100
-_DEEPEST_LIST = 2000
+_DEPTH_FOR_DISTINCTIVE, _DEEPEST_LIST = 1000, 2000
 _RELATED = 6
 _CONCEPTS_PER_VALUE = 3  # a tree spends many of its lines on the way down
 
@@ -84,17 +84,19 @@ class Facets:
         named = self._aggregations(lambda plan: self._commonest(plan, self._depth(plan), self._depth(plan)))
         if self._is_distinctive or self._relates:
             size = _CANDIDATES + 2 * self._wanted(self._tags) * self._is_distinctive
-            candidates = commonest(self._tags.field, size, **self._within(self._tags))
+            # Deep enough that most counts come out exact, and need no second search.
+            depth = max(size, _DEPTH_FOR_DISTINCTIVE * self._is_distinctive)
+            candidates = self._commonest(self._tags, size, depth)
             named["candidates"] = among(list(self._selection.alternatives.values()), candidates)
+        if self._is_distinctive:
+            del named[self._tags.key]
         return named
 
     def read(self, replies: Mapping[str, Any], ask: Ask, rank: Rank) -> tuple[list[Facet], list[str]]:
         """The facets, and the keywords related to the chosen ones. `ask` settles doubtful counts."""
         candidates = replies.get("candidates", {})
         found = counts_in(self._tags.field, candidates)
-        distinctive = (
-            rank({tag: n for tag, n in found.items() if tag not in self._tags.chosen}) if found else []
-        )
+        distinctive = rank(worthy) if (worthy := self._worth_ranking(found)) else []
         facets = []
         for plan in self._plans:
             reply = replies.get(plan.key, {})
@@ -104,6 +106,9 @@ class Facets:
             if plan is self._tags and self._is_distinctive and distinctive:
                 counts = self._distinctive_counts(distinctive, candidates, ask)
             else:
+                if plan is self._tags and self._is_distinctive:  # Nothing sets the results apart.
+                    depth = self._depth(plan)
+                    reply = self._ask_again(plan, self._commonest(plan, depth, depth), ask)
                 counts = self._true_commonest(plan, reply, ask)
             of_chosen = counts_in(plan.field, replies.get(f"{plan.key}_chosen", {}))
             if plan.kind == "concepts":
@@ -122,6 +127,12 @@ class Facets:
             if plan.chosen and plan.kind != "date":
                 named[f"{plan.key}_chosen"] = among(plan.others, counting(plan.field, plan.chosen))
         return named
+
+    def _worth_ranking(self, counts: Mapping[str, int]) -> dict[str, int]:
+        """A keyword of a single result says little about them all, so it counts only if others are few."""
+        unchosen = {tag: n for tag, n in counts.items() if tag not in self._tags.chosen}
+        shared = {tag: n for tag, n in unchosen.items() if n > 1}
+        return shared if len(shared) > 2 * self._request.values else unchosen
 
     def _tree(self, plan: _Plan, counts: dict[str, int], of_chosen: Mapping[str, int]) -> Facet:
         thesaurus, shown = self._selection.index.thesaurus, self._shown(plan)
@@ -181,7 +192,7 @@ class Facets:
     def _ask_again(self, plan: _Plan, aggregation: Json, ask: Ask, *further: Json) -> Any:
         query = all_of(*further, self._selection.query, *plan.others)
         body = {"size": 0, "track_total_hits": False, "query": query, "aggs": {"values": aggregation}}
-        return ask(body)["aggregations"]
+        return ask(body).get("aggregations", {})
 
     def _years(self, plan: _Plan) -> Json:
         years = by_period(plan.field, "year", "uuuu")

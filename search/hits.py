@@ -6,6 +6,7 @@ from typing import Any
 
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of, read_tags, texts_at
+from swkeys.keywords.fields import with_texts_changed
 from swkeys.keywords.types import Document
 from swkeys.search.indices import SearchIndex
 from swkeys.search.results import Hit, Tag
@@ -17,7 +18,7 @@ _LONGEST_TITLE, _TITLE_FROM_TEXT, _LONGEST_VALUE, _MOST_VALUES = 300, 80, 2000, 
 
 
 def text_of(hit: Mapping[str, Any], setup: Setup) -> Document:
-    return Document(*map(_encodable, document_of(hit.get("_source", {}), setup)))
+    return with_texts_changed(document_of(hit.get("_source", {}), setup), _encodable)
 
 
 def shown_hit(hit: Mapping[str, Any], index: SearchIndex, highlighter: Highlighter) -> Hit:

@@ -1,7 +1,8 @@
 """What an index's text says about a query's words: which it lacks, and what was meant by them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -39,8 +40,8 @@ class IndexWords:
     That gives whole words even under a stemming analyser, and none that an alias's filter hides.
     """
 
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
+    def __init__(self, cluster: Cluster, background: Executor) -> None:
+        self._cluster, self._background = cluster, background
         self._present, self._varied, self._lookalikes = (Recent(_SECONDS_REMEMBERED) for _ in range(3))
 
     def corrections(self, index: SearchIndex, criteria: Criteria) -> dict[str, str]:
@@ -52,19 +53,26 @@ class IndexWords:
         context = " ".join(word for word in criteria.query.words if word not in absent)
         return {word: meant for word in absent if (meant := self._nearest(index, word, context))}
 
-    def unvaried(self, index: SearchIndex, criteria: Criteria) -> frozenset[str]:
-        """Those of the words that no document had with other accents or width, a few minutes ago."""
+    def unvaried(self, index: SearchIndex, criteria: Criteria) -> tuple[frozenset[str], Callable[[], bool]]:
+        """The words that no document seems to have with other accents or width, and a test of that.
 
-        def is_varied(word: str) -> bool:
-            if not (query := only_varied(index, word, criteria)):
-                return False
-            body = {"query": query, "size": 0, "terminate_after": 1}
-            return bool(ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"])
+        Few words have such forms, so a new one is taken to have none while the cluster is being asked.
+        """
+        keys = [(index.setup.name, word) for word in criteria.query.words if criteria.query.is_short]
+        known = self._varied.known(keys)
+        assumed = frozenset(word for name, word in keys if not known.get((name, word)))
+        if not (new := [key for key in keys if key not in known]):
+            return assumed, lambda: True
 
-        words = criteria.query.words if criteria.query.is_short else ()
-        return frozenset(
-            w for w in words if not self._varied.get((index.setup.name, w), partial(is_varied, w))
-        )
+        def look_up(keys: list[tuple[str, str]]) -> dict[tuple[str, str], bool]:
+            """One answer serves all: to take a word for varied costs only time."""
+            if not (queries := [query for _, word in keys if (query := only_varied(index, word, criteria))]):
+                return dict.fromkeys(keys, False)
+            body = {"query": any_of(queries), "size": 0, "terminate_after": 1}
+            return dict.fromkeys(keys, ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"] > 0)
+
+        asking = self._background.submit(self._varied.get_many, new, look_up)
+        return assumed, lambda: not any(asking.result().values())
 
     def with_lookalikes(self, index: SearchIndex, criteria: Criteria) -> Criteria:
         """The criteria, with what it takes to match their Japanese or Chinese words only as whole words."""

@@ -181,13 +181,14 @@ class ServedIndices:
         text_fields: dict[str, list[str]] = {}
         for path in setup.fields:
             text_fields.setdefault(mapped.nested_parent(path), []).append(mapped.analysed(path))
+        collection = self._collection_of(setup)
         return SearchIndex(
             setup,
             text_fields,
             {path: found for path in valued if (found := mapped.countable(path))},
-            self._languages_of(setup),
+            self._languages_of(setup, collection),
             all(mapped.types(mapped.analysed(path)) <= {"text"} for path in setup.fields),
-            self._collection_of(setup),
+            collection,
             mapped.countable(setup.broader_field) if setup.sources.inputs() else None,
         )
 
@@ -198,14 +199,17 @@ class ServedIndices:
             kept = self._collections[setup.name] = Collection(self._cluster, setup)
         return kept
 
-    def _languages_of(self, setup: Setup) -> tuple[str, ...]:
+    def _languages_of(self, setup: Setup, collection: Collection) -> tuple[str, ...]:
+        """A query is too short to show its language, so its words are inflected as the index's are."""
         if (language := setup.options.language) != "auto":
             return (language,)
+        if setup.profile and (profile := collection.extractor().profile) and profile.languages:
+            return profile.languages
         found = self._languages.get_many([setup.name], lambda _: self._sampled_languages(setup))
         return found.get(setup.name, ("en",))
 
     def _sampled_languages(self, setup: Setup) -> dict[str, tuple[str, ...]]:
-        """A query is too short to show its language, so its words are inflected as the index's are."""
+        """For an index without a profile: one that has just been set up, or is tagged by another method."""
         from swkeys.keywords.languages.detection import detect  # it loads numba
 
         query = {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}}

@@ -23,8 +23,11 @@ def interpret(
         return criteria
     enough = 1 if len(criteria.query.words) < 3 else _ENOUGH_FOR_THREE_WORDS
     if criteria.needs_all:
-        quick = replace(criteria, completes=False, unvaried=words.unvaried(index, criteria))
-        for attempt in (quick, criteria):
+        finished = replace(criteria, completes=False)
+        unvaried, is_right = words.unvaried(index, criteria)
+        if finds(quick := replace(finished, unvaried=unvaried), enough) and is_right():
+            return quick
+        for attempt in (finished, criteria) if criteria.completes else (criteria,):
             if finds(attempt, enough):
                 return attempt
     if request.correct and (corrections := words.corrections(index, criteria)):

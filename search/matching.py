@@ -95,19 +95,19 @@ def text_clauses(index: SearchIndex, criteria: Criteria) -> dict[str, list[Json]
 def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: bool = False) -> Json:
     """The word in any of its forms. It scores by the best of them, and most as it was typed."""
     others = [*_spellings(word), *inflections(word, index.languages)]
-    patterns = [(endings_pattern(word, index.languages), _BY_ENDING)]
     if not criteria.query.is_short:
         # A question is asked for its meaning rather than its wording.
         others += derivations(word) if "en" in index.languages else ()
-    if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
-        patterns.append((variants_pattern(word, index.languages), _BY_ACCENTS))
     words = len(criteria.words) + len(criteria.query.phrases) + len(criteria.query.excluded)
     spare = max(0, _MOST_CLAUSES // (max(1, words) * len(index.setup.fields)) - 1)
     forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
     if criteria.query.is_short and word.isalpha() and "en" in index.languages and not UNSPACED.search(word):
         # Halved, as an analyser that drops the ending counts the word twice.
         forms.append(in_text(index, f"{word}'s {word}’s", "best_fields", boost=_OTHER_FORM / 2))
-    forms += [_fitting(index, pattern, score) for pattern, score in patterns if pattern]
+    if pattern := endings_pattern(word, index.languages):
+        forms.append(_fitting(index, pattern, _BY_ENDING))
+    if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
+        forms += _variants(index, word)
     # A stop word of the field's own analyser can't be required.
     is_optional = criteria.needs_all and len(criteria.words) > 1 and word in criteria.words
     typed = in_text(index, word, **({"zero_terms_query": "all"} if is_optional else {}))
@@ -119,10 +119,19 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
 
 def only_varied(index: SearchIndex, word: str, criteria: Criteria) -> Json | None:
     """The documents that have the word only with other accents or width. None if it can have neither."""
-    if not (pattern := variants_pattern(word, index.languages)):
+    if not (variants := _variants(index, word)):
         return None
     plain = word_query(index, word, replace(criteria, needs_all=False, unvaried=frozenset([word])))
-    return {"bool": {"filter": _fitting(index, pattern), "must_not": plain}}
+    return {"bool": {"filter": any_of(variants), "must_not": plain}}
+
+
+def _variants(index: SearchIndex, word: str) -> list[Json]:
+    pattern = variants_pattern(word, index.languages)
+    queries = [_fitting(index, pattern, _BY_ACCENTS)] if pattern else []
+    # Not in the pattern, which the cluster would then take much longer to compile.
+    if word.isascii() and word.isalnum():
+        queries.append({"constant_score": {"filter": in_text(index, full_width(word)), "boost": _BY_ACCENTS}})
+    return queries
 
 
 def _word_queries(index: SearchIndex, criteria: Criteria) -> list[Json]:

@@ -26,8 +26,8 @@ def query_body(
 ) -> Json:
     """The body of a boosted, faceted search for `q` in `fields`, to send with your own client.
 
-    `top_hits` are the raw hits of the same search with `boost=False`; their keywords expand the query,
-    which is where most of the gain is. `target` and `options` are those given to `swkeys setup`.
+    `top_hits` are the raw hits of the same search with `boost=False`; their keywords expand a query of
+    five words or more. `target` and `options` are those given to `swkeys setup`.
     `request` takes any field of `SearchRequest`, such as `keyword=["solar panel"]` or `page=2`.
     With no cluster to ask, it can't correct a query, or widen one that finds too little. So one word is
     enough unless you pass `words="all"`, and documents with all of them come first.
@@ -54,12 +54,22 @@ def whole_body(selection: Selection, top_hits: Sequence[Json], boosting: Boostin
     return hits_body(selection, top_hits, boosting) | counts
 
 
-def overview_body(selection: Selection, facets: Facets, boosting: Boosting) -> Json:
-    """The total, the facets, and the keywords of the top hits if those are to expand the query."""
-    body = selection.body | {"size": 0, "track_total_hits": True, "aggs": facets.aggregations()}
-    if _boosts_words(selection) and boosting.top_words:
-        body |= {"size": boosting.hits, "_source": selection.index.setup.tag_fields}
-    return body
+def overview_body(selection: Selection, facets: Facets) -> Json:
+    """The total and the facets, without hits."""
+    return selection.body | {"size": 0, "track_total_hits": True, "aggs": facets.aggregations()}
+
+
+def needs_top_hits(selection: Selection, boosting: Boosting) -> bool:
+    """Whether the page's hits can only be asked for after a first search."""
+    return _boosts_words(selection) and boosting.expands(selection.criteria.query)
+
+
+def first_body(selection: Selection, facets: Facets, boosting: Boosting) -> Json:
+    """The total and the facets, with the page's hits or else with the top hits that those need."""
+    overview = overview_body(selection, facets)
+    if needs_top_hits(selection, boosting):
+        return overview | {"size": boosting.hits, "_source": selection.index.setup.tag_fields}
+    return overview | hits_body(selection, (), boosting) | {"track_total_hits": True}
 
 
 def hits_body(selection: Selection, top_hits: Sequence[Json], boosting: Boosting) -> Json:
@@ -71,7 +81,7 @@ def hits_body(selection: Selection, top_hits: Sequence[Json], boosting: Boosting
         body["sort"] = [_sorting(index, request.sort), "_score"]
     elif _boosts_words(selection):
         # A rescore, as scoring every match with dozens more clauses takes several times as long.
-        if clauses := boost_clauses(index, selection.criteria.query.wording, top_hits, boosting):
+        if clauses := boost_clauses(index, selection.criteria.query, top_hits, boosting):
             rescoring = {"rescore_query": {"bool": {"should": clauses}}}
             body["rescore"] = {"window_size": boosting.window, "query": rescoring}
     elif request.boost and (chosen := request.chosen_keywords):

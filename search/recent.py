@@ -19,10 +19,13 @@ class Recent:
     def get(self, key: Hashable, ask: Callable[[], T]) -> T:
         return self.get_many([key], lambda _: {key: ask()})[key]
 
+    def known(self, keys: Sequence[K]) -> dict[K, Any]:
+        now, answers = time.monotonic(), self._answers
+        return {key: kept[1] for key in keys if (kept := answers.get(key)) and kept[0] > now}
+
     def get_many(self, keys: Sequence[K], ask: Callable[[list[K]], Mapping[K, T]]) -> dict[K, T]:
         """`ask` gets the keys that have no answer. One that it leaves out is asked for again next time."""
-        now, answers = time.monotonic(), self._answers
-        found = {key: kept[1] for key in keys if (kept := answers.get(key)) and kept[0] > now}
+        answers, found = self._answers, self.known(keys)
         if missing := [key for key in dict.fromkeys(keys) if key not in found]:
             fresh = ask(missing)
             if len(answers) > _MOST_ANSWERS:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from swkeys.cluster.connection import Cluster
 from swkeys.search.boosting import DEFAULT_BOOSTING, Boosting, boost_clauses
@@ -16,14 +16,22 @@ from swkeys.search.index_words import IndexWords
 from swkeys.search.indices import Json, SearchIndex, ServedIndices, ask
 from swkeys.search.interpreting import interpret
 from swkeys.search.matching import Criteria
-from swkeys.search.query import hits_body, overview_body, whole_body
+from swkeys.search.query import first_body, hits_body, needs_top_hits, overview_body, whole_body
 from swkeys.search.request import ExtendRequest, FindRequest, SearchRequest, SuggestRequest
 from swkeys.search.results import Coverage, Facet, FacetValue, Results, Topics
 from swkeys.search.selection import Selection
 from swkeys.search.tag_counts import TagCounts
+from swkeys.search.text.syntax import parse
 from swkeys.search.topics import find_topics
 
 _MOST_AT_ONCE = 20
+_FINDING = ("query", "post_filter", "runtime_mappings")
+
+
+class _Searched(NamedTuple):
+    selection: Selection
+    facets: Facets
+    reply: Any
 
 
 class Searcher:
@@ -44,36 +52,39 @@ class Searcher:
         self, cluster: Cluster, indices: Sequence[str] = (), boosting: Boosting = DEFAULT_BOOSTING
     ) -> None:
         self.cluster, self.indices, self._boosting = cluster, ServedIndices(cluster, indices), boosting
-        self._words, self._tag_counts = IndexWords(cluster), TagCounts(cluster)
+        self._background = ThreadPoolExecutor(_MOST_AT_ONCE)
+        self._words, self._tag_counts = IndexWords(cluster, self._background), TagCounts(cluster)
         self._coverages = Coverages(cluster, self.indices)
-        self._counters = ThreadPoolExecutor(_MOST_AT_ONCE)
 
     def search(self, request: SearchRequest) -> Results:
         """One page of hits, with the total and the facets."""
-        selection, overview = self._overview(request)
+        selection, facets, first = self._first_search(request)
         index, query = selection.index, selection.criteria.query
-        total, top_hits = overview["hits"]["total"]["value"], overview["hits"]["hits"]
-        counting = self._counters.submit(self._read_facets, selection, Facets(selection), overview)
-        body = hits_body(selection, top_hits, self._boosting)
-        found = self.ask(index, body)["hits"]["hits"] if request.size and total > body["from"] else []
+        total, found = first["hits"]["total"]["value"], first["hits"]["hits"]
+        if needs_top_hits(selection, self._boosting):
+            counting = self._background.submit(self._read_facets, selection, facets, first).result
+            body = hits_body(selection, found, self._boosting)
+            found = self.ask(index, body)["hits"]["hits"] if total > body["from"] else []
+        else:
+            counting = partial(self._read_facets, selection, facets, first)
         highlighter = selection.criteria.highlighter(selection.request.chosen_keywords)
         hits = [shown_hit(hit, index, highlighter) for hit in found]
-        facets, related = counting.result()
+        counted, related = counting()
         asked = Criteria.of(request, index.languages)
         searched = query.respelled(written_forms(query.words, hits)).typed
         corrected = searched if searched != asked.query.typed and request.correct else None
         widened = asked.needs_all != selection.criteria.needs_all or asked.query.phrases != query.phrases
-        return Results(total, hits, facets, corrected, widened, related)
+        return Results(total, hits, counted, corrected, widened, related)
 
     def query_body(self, request: SearchRequest) -> Json:
-        """The same search as one body, to send yourself. It asks the cluster for the top hits first."""
-        selection, overview = self._overview(request)
-        return whole_body(selection, overview["hits"]["hits"], self._boosting)
+        """The same search as one body, to send yourself. It is tried on the cluster first."""
+        selection, _, first = self._first_search(request)
+        return whole_body(selection, first["hits"]["hits"], self._boosting)
 
     def extend(self, body: Mapping[str, Any], index: str = "", q: str = "", values: int = 10) -> Json:
         """A copy of your own search body, with the keyword facet and boost added.
 
-        It finds the same documents as before. Its query is run once here, to read its top hits' keywords.
+        It finds the same documents as before. A long query is run here, for its top hits' keywords.
 
         Args:
             body: Any search body. Its filters, sort, collapse and aggregations are kept.
@@ -100,7 +111,7 @@ class Searcher:
             others = asked.model_copy(update={"keyword": (), "exclude": asked.exclude + asked.keyword})
             selection = replace(selection, request=others)
         facets = Facets(selection, keywords_only=True)
-        reply = self.ask(selection.index, overview_body(selection, facets, self._boosting))
+        reply = self.ask(selection.index, overview_body(selection, facets))
         [keywords], _ = self._read_facets(selection, facets, reply)
         return [replace(item, count=item.count + already) for item in keywords.values if not item.selected]
 
@@ -140,25 +151,27 @@ class Searcher:
         index = self.indices.get(request.index)
         return Selection(index, request, Criteria.of(request, index.languages))
 
-    def _overview(self, request: SearchRequest) -> tuple[Selection, Any]:
-        """Decides how strictly to take the query. Most often, the reply that decides it is the overview."""
+    def _first_search(self, request: SearchRequest) -> _Searched:
+        """Decides how strictly to take the query. Most often, the reply that decides it is the only one."""
         typed = self._as_typed(request)
-        tried: list[tuple[Selection, Any]] = []
+        tried: list[_Searched] = []
 
-        def overview(criteria: Criteria) -> tuple[Selection, Any]:
-            if not tried or tried[-1][0].criteria != criteria:
-                selection = replace(typed, criteria=criteria)
-                body = overview_body(selection, Facets(selection), self._boosting)
-                # The cluster keeps the reply for the next page.
-                tried.append((selection, self.ask(typed.index, body, request_cache=True)))
+        def search(criteria: Criteria) -> _Searched:
+            if not tried or tried[-1].selection.criteria != criteria:
+                facets = Facets(selection := replace(typed, criteria=criteria))
+                body = first_body(selection, facets, self._boosting)
+                # The cluster keeps what will be asked again: the start page, and what all pages begin with.
+                is_kept = not criteria.query.wording or needs_top_hits(selection, self._boosting)
+                reply = self.ask(typed.index, body, request_cache=is_kept or None)
+                tried.append(_Searched(selection, facets, reply))
             return tried[-1]
 
         def finds(criteria: Criteria, enough: int) -> bool:
-            if overview(criteria)[1]["hits"]["total"]["value"] >= enough:
+            if search(criteria).reply["hits"]["total"]["value"] >= enough:
                 return True
             return request.is_filtered and self._finds(typed.index, criteria, enough)
 
-        return overview(interpret(typed.index, typed.request, self._words, finds))
+        return search(interpret(typed.index, typed.request, self._words, finds))
 
     def _finds(self, index: SearchIndex, criteria: Criteria, enough: int) -> bool:
         return self._count(Selection(index, SearchRequest(), criteria), enough) >= enough
@@ -178,14 +191,13 @@ class Searcher:
         require_body(body)
         index, boosts = self.indices.get(request.index), []
         if takes_boost(body) and (text := request.q.strip() or words_in(body)):
-            if runs_it:
-                finding = {
-                    key: body[key] for key in ("query", "post_filter", "runtime_mappings") if key in body
-                }
-            else:
-                finding = self._as_typed(SearchRequest(index=request.index, q=text, words="any")).body
-            top = {"size": self._boosting.hits, "_source": index.setup.tag_fields, "track_total_hits": False}
-            boosts = boost_clauses(
-                index, text, self.ask(index, finding | top)["hits"]["hits"], self._boosting
-            )
+            query, top_hits = parse(text, index.languages), []
+            if self._boosting.expands(query):
+                if runs_it:
+                    finding = {key: body[key] for key in _FINDING if key in body}
+                else:
+                    finding = self._as_typed(SearchRequest(index=request.index, q=text, words="any")).body
+                top = {"size": self._boosting.hits, "_source": index.setup.tag_fields}
+                top_hits = self.ask(index, finding | top | {"track_total_hits": False})["hits"]["hits"]
+            boosts = boost_clauses(index, query, top_hits, self._boosting)
         return extended(body, index, boosts, request.values)

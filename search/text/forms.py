@@ -64,9 +64,10 @@ def _plain_letters() -> dict[str, str]:
 
 _PLAIN = _plain_letters()
 _NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
-_VARIANTS: dict[str, str] = defaultdict(str)
+_ACCENTED: dict[str, str] = defaultdict(str)
 for _variant, _letter in _PLAIN.items():
-    _VARIANTS[_letter] += _variant
+    if not _WIDTH_FORMS.match(_variant):
+        _ACCENTED[_letter] += _variant
 
 
 def usual_width(text: str) -> str:
@@ -160,20 +161,20 @@ def _has_stemmer(language: str) -> bool:
 
 
 def variants_pattern(word: str, languages: tuple[str, ...]) -> str | None:
-    """A Lucene pattern for the word with any accents or width. A long loanword may be in a compound."""
+    """A Lucene pattern for the word with any accents. A long loanword may be in a compound."""
     if len(word) > _LONGEST_PATTERN:
         return None
     if _LONG_LOANWORD.fullmatch(word):
         return f"[ァ-ー]*{word}[ァ-ー]*"
     plain = folded(word)
-    if not (plain.isalnum() and any(letter in _VARIANTS for letter in plain) and max(plain) < "\u3000"):
+    if not (plain.isalnum() and any(letter in _ACCENTED for letter in plain) and max(plain) < "\u3000"):
         return None
     shortest = min([plain, *map(folded, inflections(word, languages))], key=len)
     shortest = shortest if plain.startswith(shortest) else plain
     endings = {
         form[len(shortest) :] for form in (plain, *inflections(plain, languages)) if form.startswith(shortest)
     }
-    letters = "".join(f"[{letter}{_VARIANTS.get(letter, '')}]" for letter in shortest)
+    letters = "".join(f"[{letter}{_ACCENTED.get(letter, '')}]" for letter in shortest)
     return f"{letters}({'|'.join(sorted(endings - {''}))})?" if endings - {""} else letters
 
 
@@ -192,7 +193,7 @@ def beginning_with(fragment: str) -> str:
     """A Lucene pattern for values with a word that begins so, in any case and with any accents."""
 
     def any_form(character: str) -> str:
-        letters = character + _VARIANTS.get(character, "")
+        letters = character + full_width(character) + _ACCENTED.get(character, "")
         forms = {form for letter in letters for form in (letter, letter.upper()) if len(form) == 1}
         return f"[{''.join(sorted(forms))}]" if character.isalnum() else f"\\{character}"
 

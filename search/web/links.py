@@ -1,12 +1,25 @@
 """The page's links. Each is the present search with one thing changed, so all state is in the URL."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import quote_plus
 
 from swkeys.search.request import MOST_FACET_VALUES, MOST_TOPICS, FindRequest, SearchRequest
 from swkeys.search.results import Hit
 
 _DEFAULTS = SearchRequest().model_dump()
+_FINDING = frozenset(FindRequest.model_fields)
+
+
+@lru_cache(maxsize=20_000)
+def _encoded(text: str) -> str:
+    return quote_plus(text)
+
+
+def _query_string(pairs: Iterable[tuple[str, str]]) -> str:
+    """As `urlencode`, in a fraction of its time: a page has over a hundred links, much alike."""
+    return "&".join([f"{name}={_encoded(value)}" for name, value in pairs])
 
 
 class Links:
@@ -14,8 +27,7 @@ class Links:
 
     def __init__(self, request: SearchRequest) -> None:
         self._request = request
-        state = request.model_dump(exclude={"page"})
-        self._state = {name: value for name, value in state.items() if value != _DEFAULTS[name]}
+        self._state = {name: value for name, value in request if value != _DEFAULTS[name] and name != "page"}
         self._unchanged = self.to(within="")
 
     def parameters(self, **changes: Any) -> list[tuple[str, str]]:
@@ -28,16 +40,14 @@ class Links:
         ]
 
     def to(self, **changes: Any) -> str:
-        return "./?" + urlencode(self.parameters(**changes))
+        return "./?" + _query_string(self.parameters(**changes))
 
     def here(self, **changes: Any) -> str:
         """For a change that leaves the hits as they are, and so stays on their page."""
         return self.to(page=self._request.page, **changes)
 
     def topics(self) -> str:
-        return "topics?" + urlencode(
-            [pair for pair in self.parameters() if pair[0] in FindRequest.model_fields]
-        )
+        return "topics?" + _query_string(pair for pair in self.parameters() if pair[0] in _FINDING)
 
     def topic(self, topic: str) -> str:
         return self.to(topic=_toggled(self._request.topic, topic)[-MOST_TOPICS:], within="")
@@ -53,14 +63,14 @@ class Links:
 
     def keyword(self, tag: str) -> str:
         chosen, excluded = self._request.keyword, self._request.exclude
-        if tag not in chosen and tag not in excluded:  # A page has over a hundred of these.
-            return f"{self._unchanged}&keyword={quote_plus(tag)}"
+        if tag not in chosen and tag not in excluded:
+            return f"{self._unchanged}&keyword={_encoded(tag)}"
         return self.to(keyword=_toggled(chosen, tag), exclude=_without(excluded, tag), within="")
 
     def exclude(self, tag: str) -> str:
         chosen, excluded = self._request.keyword, self._request.exclude
         if tag not in chosen and tag not in excluded and not self._request.within:
-            return f"{self._unchanged}&exclude={quote_plus(tag)}"
+            return f"{self._unchanged}&exclude={_encoded(tag)}"
         return self.to(keyword=_without(chosen, tag), exclude=_toggled(excluded, tag))
 
     def broader(self, label: str) -> str:
@@ -92,7 +102,7 @@ class Links:
     def document(self, hit: Hit) -> str:
         source = {} if hit.index == self._request.index else {"source": hit.index}
         routing = {"routing": hit.routing} if hit.routing else {}
-        return "document?" + urlencode({"index": self._request.index, "id": hit.id} | source | routing)
+        return "document?" + _query_string(({"index": self._request.index, "id": hit.id} | source | routing).items())
 
     def pages(self, total: int) -> list[int]:
         """The page numbers to offer: the first, and those around this one."""

@@ -20,6 +20,7 @@ from swkeys.search.text.highlight import Highlighter
 from swkeys.search.text.syntax import parse
 from swkeys.search.text.words import KANA, UNSPACED
 from swkeys.search.web.links import Links
+from swkeys.search.web.markup import marked, tag_list
 
 _MOMENT = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+Z$")
 
@@ -57,7 +58,7 @@ _TEMPLATES.filters |= {
     "readable": _readable,
     "topic_name": _topic_name,
 }
-_TEMPLATES.globals |= {"language": _language, "colour_of": colour_of, "folded": folded}
+_TEMPLATES.globals |= {"language": _language, "colour_of": colour_of, "folded": folded, "marked": marked, "tag_list": tag_list}
 
 
 def page(template: str, request: SearchRequest, status: int = 200, **values: Any) -> HTMLResponse:
