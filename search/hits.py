@@ -18,14 +18,14 @@ _LONGEST_TITLE, _TITLE_FROM_TEXT, _LONGEST_VALUE, _MOST_VALUES = 300, 80, 2000, 
 
 
 def text_of(hit: Mapping[str, Any], setup: Setup) -> Document:
-    return with_texts_changed(document_of(hit.get("_source", {}), setup), _encodable)
+    document = document_of(hit.get("_source", {}), setup)
+    return document if all(map(str.isascii, document)) else with_texts_changed(document, _encodable)
 
 
 def shown_hit(hit: Mapping[str, Any], index: SearchIndex, highlighter: Highlighter) -> Hit:
     setup, source = index.setup, hit.get("_source", {})
     text, title = text_of(hit, setup)
-    first_line = text[:1000].strip().partition("\n")[0]
-    title = _clipped(title, _LONGEST_TITLE) or _clipped(first_line, _TITLE_FROM_TEXT) or hit["_id"]
+    title = _clipped(title, _LONGEST_TITLE) or _first_line(text) or hit["_id"]
     as_text = _scalars_as_text(source) if setup.display else {}
     fields = {
         path: [_clipped(_encodable(value), _LONGEST_VALUE) for value in values[:_MOST_VALUES]]
@@ -56,6 +56,10 @@ def written_forms(words: Sequence[str], hits: Sequence[Hit]) -> dict[str, str]:
     unseen = (word for word in words if word.lower() not in marked and folded(word) in by_letters)
     forms = {word: usual_width(by_letters[folded(word)]) for word in unseen}
     return {word: form for word, form in forms.items() if form.lower() != word.lower()}
+
+
+def _first_line(text: str) -> str:
+    return _clipped(text[:1000].strip().partition("\n")[0], _TITLE_FROM_TEXT)
 
 
 def _short_date(date: str) -> str:

@@ -69,7 +69,9 @@ class IndexWords:
             if not (queries := [query for _, word in keys if (query := only_varied(index, word, criteria))]):
                 return dict.fromkeys(keys, False)
             body = {"query": any_of(queries), "size": 0, "terminate_after": 1}
-            return dict.fromkeys(keys, ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"] > 0)
+            return dict.fromkeys(
+                keys, ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"] > 0
+            )
 
         asking = self._background.submit(self._varied.get_many, new, look_up)
         return assumed, lambda: not any(asking.result().values())

@@ -204,7 +204,7 @@ class ServedIndices:
         if (language := setup.options.language) != "auto":
             return (language,)
         if setup.profile and (profile := collection.extractor().profile) and profile.languages:
-            return profile.languages
+            return tuple(dict.fromkeys([*profile.languages, *filter(None, profile.field_languages.values())]))
         found = self._languages.get_many([setup.name], lambda _: self._sampled_languages(setup))
         return found.get(setup.name, ("en",))
 

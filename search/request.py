@@ -34,6 +34,15 @@ class CheckedRequest(BaseModel):
                 f"Choose from: {', '.join(cls.model_fields)}."
             )
 
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> Self:
+        """From the parameters of a page's address. Unknown ones, as trackers add, are ignored."""
+        given: dict[str, Any] = {}
+        for name, value in pairs:
+            field = cls.model_fields.get(name)
+            given[name] = (*given.get(name, ()), value) if field and field.default == () else value
+        return cls.model_validate(given)
+
     @model_validator(mode="wrap")
     @classmethod
     def _explain_faults(cls, given: Any, validate: Callable[[Any], Self]) -> Self:

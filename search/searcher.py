@@ -132,6 +132,8 @@ class Searcher:
     def spelled(self, request: SearchRequest) -> SearchRequest:
         """The request with its index named, and its keywords spelled as the facet spells them."""
         index = self.indices.get(request.index)
+        if request.index and not request.keyword and not request.exclude:
+            return request
         keyword, exclude = (self._stored(index, tags) for tags in (request.keyword, request.exclude))
         return request.model_copy(update={"index": index.setup.name, "keyword": keyword, "exclude": exclude})
 

@@ -30,6 +30,7 @@ class _Stored(_Versioned):
     document_keys: bytearray
     links: bytearray
     field_languages: dict[str, str] = {}
+    languages: tuple[str, ...] = ()
 
 
 def _no_keys() -> Array:
@@ -53,6 +54,8 @@ class Profile:
     """That of most documents, in which text too short to tell is read."""
     field_languages: Mapping[str, str] = field(default_factory=dict)
     """Each field's own, which comes first. Empty where all fields have one language."""
+    languages: tuple[str, ...] = ()
+    """Those of over a tenth of the documents, commonest first."""
 
     @property
     def documents(self) -> int:
@@ -74,6 +77,7 @@ class Profile:
             format=_FORMAT,
             language=self.language,
             field_languages=dict(self.field_languages),
+            languages=self.languages,
             mean_length=self.mean_length,
             spellings=dict(self.spellings),
             boilerplate=bytearray(self.boilerplate.tobytes()),
@@ -108,4 +112,5 @@ class Profile:
             stored.spellings,
             stored.language,
             stored.field_languages,
+            stored.languages,
         )

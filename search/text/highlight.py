@@ -6,6 +6,7 @@ that has different names in OpenSearch and Elasticsearch. This one also marks ch
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from os.path import commonprefix
 
 from swkeys.search.results import Fragment
@@ -16,7 +17,7 @@ _SNIPPET, _JAPANESE_SNIPPET = 230, 110
 _SEARCHED_FOR_SNIPPET = 200_000
 _MATCHES_FOR_SNIPPET = 25  # Of each term.
 _LAST_WORD = re.compile(f"{SPACED_WORD.pattern}$")
-_SPACES = re.compile(r"\s+")
+_SPACES, _ODD_SPACE = re.compile(r"\s+"), re.compile(r"\s(?:\s|(?<! ))")
 
 Match = tuple[int, int, str]
 
@@ -58,10 +59,9 @@ class Highlighter:
         end = start + length
         if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
             end = space
-        pieces = [
-            Fragment(_SPACES.sub(" ", span.text), span.match)
-            for span in _fragments(text, matches, start, end)
-        ]
+        pieces = _fragments(text, matches, start, end)
+        if _ODD_SPACE.search(text, start, end):
+            pieces = [Fragment(_SPACES.sub(" ", piece.text), piece.match) for piece in pieces]
         return [Fragment("… ")] * (start > 0) + pieces + [Fragment(" …")] * (end < len(text))
 
     def _matches(self, text: str, most_of_each: int) -> list[Match]:
@@ -118,5 +118,4 @@ def _fragments(text: str, matches: list[Match], start: int, end: int) -> list[Fr
             else:
                 runs.append([first, min(last, end)])
     cuts = [start, *(cut for run in runs for cut in run), end]
-    pieces = (Fragment(text[cuts[i] : cuts[i + 1]], i % 2 == 1) for i in range(len(cuts) - 1))
-    return [piece for piece in pieces if piece.text]
+    return [Fragment(text[a:b], i % 2 == 1) for i, (a, b) in enumerate(pairwise(cuts)) if a < b]

@@ -102,7 +102,9 @@ class Links:
     def document(self, hit: Hit) -> str:
         source = {} if hit.index == self._request.index else {"source": hit.index}
         routing = {"routing": hit.routing} if hit.routing else {}
-        return "document?" + _query_string(({"index": self._request.index, "id": hit.id} | source | routing).items())
+        return "document?" + _query_string(
+            ({"index": self._request.index, "id": hit.id} | source | routing).items()
+        )
 
     def pages(self, total: int) -> list[int]:
         """The page numbers to offer: the first, and those around this one."""

@@ -11,7 +11,9 @@ from swkeys.search.web.links import Links
 
 def marked(fragments: Iterable[Fragment]) -> Markup:
     return Markup(
-        "".join([f"<mark>{escape(part.text)}</mark>" if part.match else escape(part.text) for part in fragments])
+        "".join(
+            [f"<mark>{escape(part.text)}</mark>" if part.match else escape(part.text) for part in fragments]
+        )
     )
 
 

@@ -1,10 +1,10 @@
 """The HTML pages."""
 
 import re
-from typing import Annotated, Any
+from typing import Any
 
 import jinja2
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
@@ -58,7 +58,13 @@ _TEMPLATES.filters |= {
     "readable": _readable,
     "topic_name": _topic_name,
 }
-_TEMPLATES.globals |= {"language": _language, "colour_of": colour_of, "folded": folded, "marked": marked, "tag_list": tag_list}
+_TEMPLATES.globals |= {
+    "language": _language,
+    "colour_of": colour_of,
+    "folded": folded,
+    "marked": marked,
+    "tag_list": tag_list,
+}
 
 
 def page(template: str, request: SearchRequest, status: int = 200, **values: Any) -> HTMLResponse:
@@ -73,8 +79,8 @@ def page_routes(searcher: Searcher, documents: Documents) -> APIRouter:
         return {"indices": searcher.indices.names(), "languages": index.languages}
 
     @routes.api_route("/", methods=["GET", "HEAD"])
-    def search(request: Annotated[SearchRequest, Query()]) -> HTMLResponse:
-        request = searcher.spelled(request)
+    def search(sent: Request) -> HTMLResponse:
+        request = searcher.spelled(SearchRequest.from_pairs(sent.query_params.multi_items()))
         index = searcher.indices.get(request.index)
         return page(
             "search",
@@ -87,14 +93,16 @@ def page_routes(searcher: Searcher, documents: Documents) -> APIRouter:
         )
 
     @routes.get("/topics")
-    def topics(request: Annotated[FindRequest, Query()]) -> HTMLResponse:
+    def topics(sent: Request) -> HTMLResponse:
+        request = FindRequest.from_pairs(sent.query_params.multi_items())
         asked = searcher.spelled(SearchRequest(**request.model_dump()))
         found, link_to = searcher.topics(request), Links(asked).narrowed_to
         maps = [Markup(topic_map_svg(found, link_to, width)) for width in (WIDE, NARROW) if found.topics]
         return page("topics", asked, topics=found, maps=maps, **about(searcher.indices.get(asked.index)))
 
     @routes.get("/document")
-    def document(request: Annotated[DocumentRequest, Query()]) -> HTMLResponse:
+    def document(sent: Request) -> HTMLResponse:
+        request = DocumentRequest.from_pairs(sent.query_params.multi_items())
         index = searcher.indices.get(request.index)
         view = documents.view(request)
         tags = {tag.text for tag in view.document.keywords}

@@ -49,10 +49,10 @@ def report(searcher: Searcher, request: Request, error: Exception) -> Response:
 
 def _what_is_valid_of(request: Request) -> SearchRequest:
     """So that mending one parameter does not cost the others."""
-    given, valid = request.query_params, {}
-    for name, field in SearchRequest.model_fields.items():
-        if name in given:
-            value = given.getlist(name) if field.default == () else given[name]
-            with suppress(InvalidRequest):
-                valid[name] = getattr(SearchRequest.model_validate({name: value}), name)
-    return SearchRequest.model_validate(valid | {"page": 1})
+    valid: list[tuple[str, str]] = []
+    for name in SearchRequest.model_fields.keys() - {"page"}:
+        pairs = [(name, value) for value in request.query_params.getlist(name)]
+        with suppress(InvalidRequest):
+            SearchRequest.from_pairs(pairs)
+            valid += pairs
+    return SearchRequest.from_pairs(valid)

@@ -1,14 +1,17 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from swkeys.cluster.connection import Cluster
 from swkeys.search.errors import InvalidRequest
 from swkeys.search.query import query_body
 from swkeys.search.request import SearchRequest
 from swkeys.search.searcher import Searcher
 from tests.search.library import create, ids, tagged
+from tests.support.proxy import Proxy
 
 FIELDS = ["title", "text"]
 # The query, the text that it matches, and the tag that it has to reach.
@@ -39,7 +42,8 @@ def test_query_words_boost_through_the_weights(search, module_cluster, rivals, q
     assert [hit["_id"] for hit in reply["hits"]["hits"]] == expected
 
 
-def test_the_top_hits_keywords_lift_documents_on_their_topic(search, module_cluster, library):
+def test_the_top_hits_keywords_lift_documents_on_a_questions_topic(search, module_cluster, library):
+    question = "where would tourists see wild jaguar cubs"
     documents = {
         "car": tagged("", "A jaguar needs new tyres.", {}),
         "cat": {"title": "", "text": "A jaguar hunts in rainforest rivers."},
@@ -47,16 +51,35 @@ def test_the_top_hits_keywords_lift_documents_on_their_topic(search, module_clus
         "unmatched": tagged("", "Rain in the rainforest.", {"rainforest": 0.9}),
     }
     name = create(module_cluster, f"{library}-topics", documents)
-    assert ids(search("jaguar", name, boost=False)) == ["best", "car", "cat"]
-    boosted = search("jaguar", name)
+    assert ids(search(question, name, boost=False)) == ["best", "car", "cat"]
+    boosted = search(question, name)
     assert ids(boosted) == ["best", "cat", "car"]
 
+    def added_by_extend(scale):
+        body = {"query": {"match": {"text": {"query": question, "boost": scale}}}}
+        reply = module_cluster.request(
+            "POST", f"/{name}/_search", Searcher(module_cluster).extend(body, name)
+        )
+        return [hit["_score"] / scale for hit in reply["hits"]["hits"]]
+
+    assert added_by_extend(100) == pytest.approx(added_by_extend(1), rel=1e-3)
+
     def send(**arguments):
-        body = query_body("jaguar", FIELDS, **arguments)
+        body = query_body(question, FIELDS, **arguments)
         return module_cluster.request("POST", f"/{name}/_search", body)["hits"]["hits"]
 
     by_hand = send(top_hits=send(boost=False))
     assert [(hit["_id"], hit["_score"]) for hit in by_hand] == [(hit.id, hit.score) for hit in boosted.hits]
+
+
+def test_a_short_query_takes_one_search(module_cluster, library):
+    sent = []
+    with Proxy(module_cluster.settings.url, lambda r, forward: sent.append(r.path) or forward(r)) as proxy:
+        searcher = Searcher(Cluster(replace(module_cluster.settings, url=proxy.url)))
+        searcher.search(SearchRequest(index=library, q="panels solar"))  # It looks new words up as well.
+        sent.clear()
+        results = searcher.search(SearchRequest(index=library, q="solar panels"))
+    assert (sent.count(f"/{library}/_search"), ids(results)[0]) == (1, "farm")
 
 
 def test_a_chosen_keyword_orders_by_its_weight(search):

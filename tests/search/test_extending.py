@@ -81,7 +81,8 @@ def test_the_users_own_aggregation_keeps_its_name(extend):
 
 def test_a_strangers_query_never_reaches_the_cluster(module_cluster, twins):
     sent = []
-    body = {"query": {"bool": {"must": MATCH, "filter": {"prefix": {"salary": "confid"}}}}}
+    question = {"match": {"text": "which solar panels suit flat roofs"}}
+    body = {"query": {"bool": {"must": question, "filter": {"prefix": {"salary": "confid"}}}}}
     with Proxy(module_cluster.settings.url, lambda r, forward: sent.append(r.body) or forward(r)) as proxy:
         watched = Cluster(replace(module_cluster.settings, url=proxy.url))
         Searcher(watched).extend_untrusted(body, ExtendRequest(index=twins))

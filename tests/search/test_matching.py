@@ -61,6 +61,7 @@ def find(search, module_cluster, library):
 def test_exact_matches_come_first_and_other_forms_after(find, typed, expected):
     results = find(typed)
     assert (ids(results), results.total) == (expected, len(expected))
+    assert find(typed) == results, "It is the same once the words' forms are remembered."
     assert (results.corrected, results.widened) == (None, False)
     assert counts(results.facets[0]).keys() == set(expected)
 
