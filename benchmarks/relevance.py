@@ -1,10 +1,11 @@
-"""nDCG@10 of our search beside a plain `multi_match`, on four judged collections and two analysers."""
+"""nDCG@10 of our search beside a plain `multi_match`, for judged questions and for short queries."""
 
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,21 @@ from swkeys.search.request import LONGEST_QUERY, SearchRequest
 from swkeys.search.searcher import Searcher
 
 COLLECTIONS = ("cranfield", "cacm", "time", "scifact")
+WITH_KEYWORDS = ("se-cooking", "se-crypto", "krapivin-abstracts", "blog-18f")
+_FEWEST_HOLDERS = 5
 ANALYSERS = ("standard", "english")
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 Search = Callable[[str, str], list[str]]
 """From an index and a query to the ids of the ten best hits."""
+Judged = list[tuple[str, dict[str, int]]]
+"""Queries, each with the grades of documents by their ids."""
+
+
+class Trial(NamedTuple):
+    index: str
+    analyser: str
+    documents: list[dict]
+    queries: Judged
 
 
 def plain(cluster: Cluster, kind: str) -> Search:
@@ -38,31 +50,58 @@ def ours(searcher: Searcher, **settings: bool) -> Search:
     ]
 
 
-def ndcg(search: Search, index: str, folder: Path) -> np.ndarray:
-    """For each query that has a relevant document. Gains are the grades."""
+def questions(folder: Path) -> Judged:
+    """Those that have a relevant document."""
     grades: dict[str, dict[str, int]] = defaultdict(dict)
     for line in (folder / "qrels.tsv").read_text().splitlines():
         query, document, grade = line.split()
         grades[query][document] = max(0, int(grade))
+    asked = (
+        (query["text"][:LONGEST_QUERY], grades[query["id"]]) for query in rows_of(folder / "queries.jsonl")
+    )
+    return [(text, judged) for text, judged in asked if any(judged.values())]
+
+
+def keyword_queries(documents: list[dict]) -> Judged:
+    """Each keyword that authors gave to several documents is a short query, to which those are relevant."""
+    holders: dict[str, dict[str, int]] = defaultdict(dict)
+    for document in documents:
+        for keyword in document["keywords"]:
+            holders[keyword][document["id"]] = 1
+    return [(keyword, judged) for keyword, judged in holders.items() if len(judged) >= _FEWEST_HOLDERS]
+
+
+def ndcg(search: Search, index: str, queries: Judged) -> np.ndarray:
+    """For each query. Gains are the grades."""
     scores = []
-    for query in rows_of(folder / "queries.jsonl"):
-        judged = grades[query["id"]]
-        if any(ideal := sorted(judged.values(), reverse=True)[:10]):
-            found = [judged.get(hit, 0) for hit in search(index, query["text"][:LONGEST_QUERY])]
-            scores.append(found @ _DISCOUNTS[: len(found)] / (ideal @ _DISCOUNTS[: len(ideal)]))
+    for text, judged in queries:
+        ideal = sorted(judged.values(), reverse=True)[:10]
+        found = [judged.get(hit, 0) for hit in search(index, text)]
+        scores.append(found @ _DISCOUNTS[: len(found)] / (ideal @ _DISCOUNTS[: len(ideal)]))
     return np.array(scores)
 
 
-def build(cluster: Cluster, data: Path) -> None:
-    for name, analyser in product(COLLECTIONS, ANALYSERS):
-        index = f"{name}-{analyser}"
-        create_tagged(cluster, index, rows_of(data / "retrieval" / name / "corpus.jsonl"), analyser=analyser)
-        # Tagging leaves each document's old version behind, which sways scores until a merge.
-        cluster.client.indices.forcemerge(index=index, max_num_segments=1)
-        cluster.client.indices.refresh(index=index)
+def trials(data: Path) -> dict[str, list[Trial]]:
+    """By the name of their group, which has a mean of its own."""
+    groups: dict[str, list[Trial]] = defaultdict(list)
+    for analyser, name in product(ANALYSERS, COLLECTIONS):
+        folder = data / "retrieval" / name
+        trial = Trial(f"{name}-{analyser}", analyser, rows_of(folder / "corpus.jsonl"), questions(folder))
+        groups[f"questions, {analyser}"].append(trial)
+    for name in WITH_KEYWORDS:
+        documents = rows_of(data / "keyphrase" / f"{name}.jsonl")
+        groups["short queries"].append(Trial(name, "standard", documents, keyword_queries(documents)))
+    return groups
 
 
-def compare(cluster: Cluster, data: Path) -> None:
+def build(cluster: Cluster, trial: Trial) -> None:
+    create_tagged(cluster, trial.index, trial.documents, analyser=trial.analyser)
+    # Tagging leaves each document's old version behind, which sways scores until a merge.
+    cluster.client.indices.forcemerge(index=trial.index, max_num_segments=1)
+    cluster.client.indices.refresh(index=trial.index)
+
+
+def compare(cluster: Cluster, groups: dict[str, list[Trial]]) -> None:
     searcher = Searcher(cluster)
     ways = [
         plain(cluster, "best_fields"),
@@ -71,18 +110,17 @@ def compare(cluster: Cluster, data: Path) -> None:
         ours(searcher),
     ]
     rows: list[list[object]] = []
-    for analyser in ANALYSERS:
+    for group, members in groups.items():
         gains = []
-        for name in COLLECTIONS:
-            *others, full = (ndcg(way, f"{name}-{analyser}", data / "retrieval" / name) for way in ways)
+        for trial in members:
+            *others, full = (ndcg(way, trial.index, trial.queries) for way in ways)
             gains.append([full.mean() / other.mean() - 1 for other in others])
             means = [float(scores.mean()) for scores in (*others, full)]
-            rows.append(
-                [name, analyser, *means, *map("{:+.1%}".format, gains[-1]), _interval(full, others[0])]
-            )
-        rows.append(["mean", analyser, *[None] * 4, *map("{:+.1%}".format, np.mean(gains, axis=0)), None])
+            shown = map("{:+.1%}".format, gains[-1])
+            rows.append([trial.index, len(full), *means, *shown, _interval(full, others[0])])
+        rows.append([f"mean of {group}", *[None] * 5, *map("{:+.1%}".format, np.mean(gains, axis=0)), None])
     scores = ["plain", "most_fields", "no boost", "swkeys"]
-    print_table(["", "analyser", *scores, *(f"over {name}" for name in scores[:3]), "95%, over plain"], rows)
+    print_table(["", "queries", *scores, *(f"over {name}" for name in scores[:3]), "95%, over plain"], rows)
 
 
 def _interval(scores: np.ndarray, baseline: np.ndarray) -> str:
@@ -94,8 +132,10 @@ def _interval(scores: np.ndarray, baseline: np.ndarray) -> str:
 
 def main(data: Path) -> None:
     with opensearch(java_options=()) as node:
-        build(node.cluster, data)
-        compare(node.cluster, data)
+        groups = trials(data)
+        for trial in chain.from_iterable(groups.values()):
+            build(node.cluster, trial)
+        compare(node.cluster, groups)
 
 
 if __name__ == "__main__":

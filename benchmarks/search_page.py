@@ -1,5 +1,9 @@
-"""A full results page over HTTP, beside the bare search with one terms aggregation, on 100,000 documents."""
+"""A full results page over HTTP, beside the bare search with one terms aggregation.
 
+python -m benchmarks.search_page DATA [--documents N]
+"""
+
+import argparse
 import http.client
 import random
 import re
@@ -24,7 +28,7 @@ from swkeys.cluster.tags import read_tags, stored_form
 from swkeys.keywords.types import Keyword
 
 INDEX, DOCUMENTS, SHARDS = "abstracts", 100_000, 3
-MANY_TAGS = "many-tags"
+MANY_TAGS, WITH_MANY_TAGS = "many-tags", 100_000
 WARM_UP, TIMED = 800, 200
 
 
@@ -52,16 +56,19 @@ def keyphrases(data: Path) -> list[str]:
 def with_many_tags(cluster: Cluster) -> Iterator[dict]:
     """The tagged documents, each with ten more tags that no other has."""
     setup, chance = load_setup(cluster, INDEX), random.Random(0)
-    for hit in scan(cluster.client, index=INDEX):
+    for hit in islice(scan(cluster.client, index=INDEX), WITH_MANY_TAGS):
         tags = read_tags(hit["_source"], setup)
         tags += [Keyword(f"{chance.getrandbits(40):x} {tag}", 0.05) for tag in "abcdefghij"]
         yield hit["_source"] | {"swkeys": stored_form(tags) | {"fingerprint": "given"}}
 
 
-def build(cluster: Cluster, data: Path) -> None:
-    create_tagged(cluster, INDEX, abstracts(_papers(data), DOCUMENTS), shards=SHARDS)
+def build(cluster: Cluster, data: Path, documents: int) -> None:
+    create_tagged(cluster, INDEX, abstracts(_papers(data), documents), shards=SHARDS)
     create(cluster, MANY_TAGS, (), shards=SHARDS, facets=("date",))
     add(cluster, MANY_TAGS, with_many_tags(cluster))
+    # Merges would take one of the cores from whichever search happened to be running.
+    while cluster.client.indices.stats(metric="merge")["_all"]["total"]["merges"]["current"]:
+        time.sleep(1)
 
 
 def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, timed: int = TIMED) -> None:
@@ -104,7 +111,7 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
         row("page, long questions", [page, bare], questions[:timed]),
         row("page, keyphrases, no boost", [get("/", "q", boost="false"), bare], islice(unused, timed)),
         row("API, keyphrases", [get("/api/search", "q"), bare], islice(unused, timed)),
-        row("page, distinctive", [get("/", "q", order="distinctive"), bare], islice(unused, timed // 3)),
+        row("page, distinctive", [get("/", "q", order="distinctive"), bare], islice(unused, timed)),
         row("suggestions", [get("/api/suggest", "q")], sorted({q[:4] for q in islice(unused, timed // 3)})),
         row("topics of results", [get("/topics", "q")], islice(unused, timed // 6)),
         # Excluding a keyword that no document has makes each of these a new search of the whole index.
@@ -135,9 +142,10 @@ class _Page(Process):
         return "Serving on" in self.log
 
 
-def main(data: Path) -> None:
-    with opensearch(heap="1g", java_options=()) as node:
-        build(node.cluster, data)
+def main(data: Path, documents: int = DOCUMENTS) -> None:
+    with opensearch(heap="1g" if documents <= DOCUMENTS else "4g", java_options=()) as node:
+        build(node.cluster, data, documents)
+        print(f"{documents:,} documents on {SHARDS} shards")
         port = free_port()
         command = [sys.executable, "-m", "swkeys", "serve", "--port", str(port), "--url", node.url]
         with _Page("swkeys serve", command):
@@ -145,4 +153,7 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--documents", type=int, default=DOCUMENTS)
+    main(**vars(parser.parse_args()))

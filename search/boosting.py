@@ -19,12 +19,15 @@ _MOST_EXPANSION_CLAUSES = 256
 
 @dataclass(frozen=True, kw_only=True)
 class Boosting:
-    """How much keywords count in the order of results. A strength of 0 turns its part off."""
+    """How much keywords count in the order of results. A strength of 0 turns its part off.
 
-    query_tags: float = 1.0
-    """For documents tagged with a word or phrase of the query, in points of BM25 for each of its words."""
+    Strengths are in points of BM25 for each word of the query, so they suit queries of any length.
+    """
+
+    query_tags: float = 0.5
+    """For documents tagged with a word or phrase of the query."""
     top_words: float = 0.3
-    """For documents whose text has the words of the top hits' tags, for each point that the best hit has."""
+    """For documents whose text has the words of the top hits' tags. Much more would overrule the query."""
     hits: int = 8
     """How many top hits lend their tags."""
     words: int = 32
@@ -50,13 +53,12 @@ def boost_clauses(
         for tag in index.extractor.query_terms(query.wording)[:_MOST_QUERY_TAGS]:
             if covered := min(length, len(telling_words(tag))):
                 clauses.append(weight_query(index.setup, tag, boosting.query_tags * covered))
-    # In step with the query's own scores. Where its words are common, a fixed strength would overrule it.
-    if boosting.expands(query) and top_hits and (best := top_hits[0].get("_score")):
+    if boosting.expands(query):
         most = min(
             _WORDS_ADDED_PER_WORD * length, boosting.words, _MOST_EXPANSION_CLAUSES // len(index.setup.fields)
         )
         for word, share in _shares(_votes(index, top_hits[: boosting.hits]), most):
-            clauses.append(in_text(index, word, boost=round(boosting.top_words * best * share, 6)))
+            clauses.append(in_text(index, word, boost=round(boosting.top_words * length * share, 4)))
     return clauses
 
 
@@ -64,7 +66,7 @@ def _votes(index: SearchIndex, top_hits: Sequence[Json]) -> dict[str, float]:
     """How strongly the top hits speak for each word of their tags."""
     votes: dict[str, float] = defaultdict(float)
     for rank, hit in enumerate(top_hits, 1):
-        closeness = hit["_score"] / top_hits[0]["_score"]
+        closeness = hit["_score"] / top_hits[0]["_score"] if top_hits[0].get("_score") else 1
         # Square roots, so that a word of several hits beats the favourite of one.
         in_hit: dict[str, float] = defaultdict(float)
         for tag, weight in read_tags(hit.get("_source", {}), index.setup):

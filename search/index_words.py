@@ -16,8 +16,8 @@ from swkeys.search.indices import Json, SearchIndex, ask
 from swkeys.search.matching import Criteria, any_of, in_text, only_varied, word_query
 from swkeys.search.recent import Recent
 from swkeys.search.text import segmenting
-from swkeys.search.text.forms import folded
-from swkeys.search.text.words import KANJI_WORD, SPACED_WORD
+from swkeys.search.text.forms import folded, inflections
+from swkeys.search.text.words import FUNCTION_WORDS, KANJI_WORD, SPACED_WORD
 
 _SECONDS_REMEMBERED = 300
 _LETTERS_FOR_ONE_TYPO, _LETTERS_FOR_TWO_TYPOS, _LONGEST_WORD = 4, 8, 30
@@ -45,13 +45,14 @@ class IndexWords:
         self._present, self._varied, self._lookalikes = (Recent(_SECONDS_REMEMBERED) for _ in range(3))
 
     def corrections(self, index: SearchIndex, criteria: Criteria) -> dict[str, str]:
-        """For each word that no document has in any form, the nearest that some document has."""
-        words = [word for word in dict.fromkeys(criteria.query.words) if _may_be_mistyped(word)][
-            :_MOST_CHECKED
+        """For each word that no document has in any form, the nearest word or pair that some document has."""
+        words = [
+            word for word in dict.fromkeys(criteria.query.words) if _may_be_mistyped(word) or _splits(word)
         ]
-        absent = self._absent(index, criteria, words)[:_MOST_LOOKED_UP]
+        absent = self.absent(index, criteria, words[:_MOST_CHECKED])[:_MOST_LOOKED_UP]
         context = " ".join(word for word in criteria.query.words if word not in absent)
-        return {word: meant for word in absent if (meant := self._nearest(index, word, context))}
+        meant = {word: self._apart(index, word) or self._nearest(index, word, context) for word in absent}
+        return {word: text for word, text in meant.items() if text}
 
     def unvaried(self, index: SearchIndex, criteria: Criteria) -> tuple[frozenset[str], Callable[[], bool]]:
         """The words that no document seems to have with other accents or width, and a test of that.
@@ -90,22 +91,39 @@ class IndexWords:
         }
         return replace(criteria, lookalikes=found)
 
-    def _absent(self, index: SearchIndex, criteria: Criteria, words: list[str]) -> list[str]:
+    def absent(self, index: SearchIndex, criteria: Criteria, words: Sequence[str]) -> list[str]:
+        """Those of the query's `words` that no document has in any form."""
         unfinished = criteria.query.words[-1] if criteria.completes else ""
 
         def look_up(keys: list[_Key]) -> dict[_Key, bool]:
-            queries = [word_query(index, key.word, criteria, key.completes) for key in keys]
-            counts = {"words": {"filters": {"filters": queries}}}
-            body = {"size": 0, "query": {"bool": {"filter": any_of(queries)}}, "aggs": counts}
-            reply = ask(self._cluster, index.setup.name, body)
-            buckets = reply.get("aggregations", {}).get("words", {}).get("buckets", ())
-            return {key: True for key, bucket in zip(keys, buckets, strict=False) if bucket["doc_count"]}
+            counts = self._counts(
+                index, [word_query(index, key.word, criteria, key.completes) for key in keys]
+            )
+            return {key: True for key, count in zip(keys, counts, strict=True) if count}
 
         keys = [_Key(index.setup.name, word, word == unfinished, criteria.query.is_short) for word in words]
         present = self._present.get_many(keys, look_up)
         return [key.word for key in keys if key not in present]
 
+    def _counts(self, index: SearchIndex, queries: list[Json]) -> list[int]:
+        each = {"each": {"filters": {"filters": queries}}}
+        body = {"size": 0, "query": {"bool": {"filter": any_of(queries)}}, "aggs": each}
+        buckets = (
+            ask(self._cluster, index.setup.name, body).get("aggregations", {}).get("each", {}).get("buckets")
+        )
+        return [bucket["doc_count"] for bucket in buckets] if buckets else [0] * len(queries)
+
+    def _apart(self, index: SearchIndex, word: str) -> str | None:
+        """The commonest phrase that a space would make of the word, as "covid 19" of "covid19"."""
+        if not (phrases := _splits(word)):
+            return None
+        forms = ([phrase, *inflections(phrase, index.languages)[:1]] for phrase in phrases)
+        counts = self._counts(index, [any_of([in_text(index, text) for text in texts]) for texts in forms])
+        return phrases[counts.index(max(counts))] if any(counts) else None
+
     def _nearest(self, index: SearchIndex, word: str, context: str) -> str | None:
+        if not _may_be_mistyped(word):
+            return None
         typos = 1 if len(word) < _LETTERS_FOR_TWO_TYPOS else 2
         query = {"must": in_text(index, word, "best_fields", fuzziness=typos)}
         if context:
@@ -129,6 +147,17 @@ class IndexWords:
         body = {"query": query, "size": most, "_source": index.setup.fields, "track_total_hits": False}
         hits = ask(self._cluster, index.setup.name, body)["hits"]["hits"]
         return ["\n".join(reversed(text_of(hit, index.setup)))[:_CHARACTERS_READ] for hit in hits]
+
+
+def _splits(word: str) -> list[str]:
+    """The ways to put a space in it. None cuts a number, or makes "a tack" of the typo "atack"."""
+    if not (SPACED_WORD.fullmatch(word) and _LETTERS_FOR_ONE_TYPO <= len(word) <= _LONGEST_WORD):
+        return []
+    cuts = (
+        at for at in range(1, len(word) - 1) if word.isalpha() or word[at - 1].isdigit() != word[at].isdigit()
+    )
+    pairs = ((word[:at], word[at:]) for at in cuts)
+    return [" ".join(pair) for pair in pairs if FUNCTION_WORDS.isdisjoint(map(str.lower, pair))]
 
 
 def _may_be_mistyped(word: str) -> bool:

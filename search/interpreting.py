@@ -39,7 +39,11 @@ def interpret(
         return criteria
     query = criteria.query
     if criteria.needs_all and query.can_widen:
-        return words.with_lookalikes(index, replace(criteria, needs_all=False))
+        # "war" is not widened to "Warren" as well.
+        completes = criteria.completes and bool(
+            words.absent(index, replace(criteria, completes=False), query.words[-1:])
+        )
+        return words.with_lookalikes(index, replace(criteria, needs_all=False, completes=completes))
     # In a long question, quotation marks may be no more than punctuation.
     if not query.is_short and query.phrases and not finds(criteria, 1):
         return replace(criteria, query=query.unquoted(), completes=False)

@@ -13,6 +13,7 @@ from swkeys.search.text.forms import (
     folded,
     full_width,
     inflections,
+    possessives,
     variants_pattern,
 )
 from swkeys.search.text.highlight import Highlighter
@@ -25,7 +26,7 @@ _OTHER_FORM, _VAGUE_WORD = 0.8, 0.2
 # A match by pattern has no score of its own. One by accents must not outdo a common word as it was typed.
 _BY_ENDING, _BY_ACCENTS = 0.5, 0.01
 # Far above any text's score, so that each puts its documents before all others.
-_AS_TYPED, _AS_PHRASE, _ALL_WORDS = 400, 200, 100
+_AS_TYPED, _AS_PHRASE, _AS_ONE_WORD, _ALL_WORDS = 600, 400, 200, 100
 # Clusters take 1,024 clauses. Each form of each word makes one for every field, and boosting needs some.
 _MOST_CLAUSES = 480
 
@@ -56,9 +57,22 @@ class Criteria:
     def words(self) -> Sequence[str]:
         return self.query.words if self.needs_all else self.query.parts
 
+    @cached_property
+    def joined(self) -> tuple[str, ...]:
+        """A query of two words written as one, as "handbag" is, with its plural or singular."""
+        words = self.query.words
+        if len(words) != 2 or " ".join(words) not in self.query.wording or UNSPACED.search("".join(words)):
+            return ()
+        word = "".join(words).lower()
+        return (
+            (word, *inflections(word, self.query.languages)) if word.isalnum() and not word.isdigit() else ()
+        )
+
     def highlighter(self, keywords: Sequence[str]) -> Highlighter:
         """Marks what these criteria match, and the keywords."""
-        terms = [*self.query.phrases, *self.words, *keywords]
+        terms = [*self.query.phrases, *self.words, *self.joined, *keywords]
+        if self.query.is_short and " " in self.query.wording:  # So that a snippet shows the phrase.
+            terms.append(self.query.wording)
         terms += [form for word in self.words for form in inflections(word, self.query.languages)]
         lookalikes = [text for texts in self.lookalikes.values() for text in texts if text not in terms]
         return Highlighter(
@@ -81,7 +95,10 @@ def text_clauses(index: SearchIndex, criteria: Criteria) -> dict[str, list[Json]
     query = criteria.query
     words = _word_queries(index, criteria)
     required = [_as_written(index, phrase, criteria) for phrase in query.phrases]
-    if words:
+    if criteria.joined:
+        apart = {"bool": {"must": words}} if criteria.needs_all else any_of(words)
+        required.append(_best_of([apart, _as_one_word(index, criteria)]))
+    elif words:
         required += words if criteria.needs_all else [any_of(words)]
     elif query.wording and not required:  # Only punctuation, which some analysers keep.
         required = [in_text(index, query.wording)]
@@ -103,7 +120,7 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
     forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
     if criteria.query.is_short and word.isalpha() and "en" in index.languages and not UNSPACED.search(word):
         # Halved, as an analyser that drops the ending counts the word twice.
-        forms.append(in_text(index, f"{word}'s {word}’s", "best_fields", boost=_OTHER_FORM / 2))
+        forms.append(in_text(index, " ".join(possessives(word)), "best_fields", boost=_OTHER_FORM / 2))
     if pattern := endings_pattern(word, index.languages):
         forms.append(_fitting(index, pattern, _BY_ENDING))
     if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
@@ -150,6 +167,12 @@ def _is_vague(index: SearchIndex, word: str) -> bool:
     from swkeys.keywords.languages.english.lexicon import smart_stop_words  # it loads numba
 
     return "en" in index.languages and word.lower() in smart_stop_words()
+
+
+def _as_one_word(index: SearchIndex, criteria: Criteria) -> Json:
+    """It comes after the phrase, and before documents that have the two words apart."""
+    query = in_text(index, " ".join(criteria.joined), "best_fields")
+    return {"function_score": {"query": query, "weight": _AS_ONE_WORD, "boost_mode": "sum"}}
 
 
 def _as_written(index: SearchIndex, phrase: str, criteria: Criteria) -> Json:

@@ -121,6 +121,7 @@ class Topics:
     """What `total` documents are about. `links` join keywords that occur together.
 
     `bridges` are the keywords that do most to hold the topics together. `rising` needs a date facet.
+    `corrected` is the query that was searched for, if a word of it was corrected.
     """
 
     total: int
@@ -128,6 +129,7 @@ class Topics:
     links: list[tuple[str, str]]
     bridges: list[str]
     rising: Rising | None
+    corrected: str | None = None
 
 
 @dataclass(frozen=True)

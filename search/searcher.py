@@ -120,7 +120,9 @@ class Searcher:
         typed = self._as_typed(SearchRequest(**request.model_dump()))
         criteria = interpret(typed.index, typed.request, self._words, partial(self._finds, typed.index))
         selection = replace(typed, criteria=criteria)
-        return find_topics(selection, partial(self.ask, typed.index), partial(self._rank, typed.index))
+        found = find_topics(selection, partial(self.ask, typed.index), partial(self._rank, typed.index))
+        searched = criteria.query.typed
+        return replace(found, corrected=searched if searched != typed.criteria.query.typed else None)
 
     def coverage(self, name: str = "") -> Coverage:
         """How many of an index's documents are tagged."""

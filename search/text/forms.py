@@ -91,6 +91,8 @@ def inflections(word: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     typed = word.lower()
     word = _POSSESSIVE.sub("", typed)
     forms = [word, _IRREGULAR.get(word, word)]
+    if _LONG_LOANWORD.fullmatch(shortened := word.removesuffix("ー")):  # コンピューター is also コンピュータ.
+        forms.append(shortened)
     for language in languages:
         if word[-1:].isalpha() and language in _PLURALS:
             endings = _PLURALS[language]
@@ -102,6 +104,12 @@ def inflections(word: str, languages: tuple[str, ...]) -> tuple[str, ...]:
             for one, other in _SURE_ENDINGS.get(language, {}).items():
                 forms += [word.removesuffix(one) + other] if word.endswith(one) else []
     return tuple(form for form in dict.fromkeys(forms) if form != typed)
+
+
+def possessives(word: str) -> list[str]:
+    """With either apostrophe. People leave it out, as in "womens"."""
+    owners = [word, word[:-1]] if re.search("[^s]s$", word, re.IGNORECASE) else [word]
+    return [f"{owner}{mark}s" for owner in owners for mark in "'’"]
 
 
 @functools.lru_cache(maxsize=10_000)

@@ -1,11 +1,18 @@
 """Small indices for the search tests."""
 
+import socket
+from contextlib import contextmanager
+from threading import Thread
+
 import urllib3
+import uvicorn
 from opensearchpy.helpers import bulk
 
 from swkeys.cluster.tags import stored_form
 from swkeys.ingest.setup import revised, set_up
 from swkeys.keywords.types import Keyword
+from swkeys.search.app import create_app
+from swkeys.search.searcher import Searcher
 
 MARKUP = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script>'
 MAPPING = {
@@ -85,6 +92,21 @@ def create(cluster, name, documents, *, shards=1, mapping=MAPPING, fields=("titl
 def add(cluster, name, documents):
     actions = [{"_index": name, "_id": key, "_source": source} for key, source in documents.items()]
     bulk(cluster.client, actions, refresh=True)
+
+
+@contextmanager
+def served(cluster):
+    """The site's address. It runs in a thread, which spares the seconds that `swkeys serve` takes to load."""
+    server = uvicorn.Server(uvicorn.Config(create_app(Searcher(cluster)), log_config=None, access_log=False))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def ids(results):

@@ -55,14 +55,9 @@ def test_the_top_hits_keywords_lift_documents_on_a_questions_topic(search, modul
     boosted = search(question, name)
     assert ids(boosted) == ["best", "cat", "car"]
 
-    def added_by_extend(scale):
-        body = {"query": {"match": {"text": {"query": question, "boost": scale}}}}
-        reply = module_cluster.request(
-            "POST", f"/{name}/_search", Searcher(module_cluster).extend(body, name)
-        )
-        return [hit["_score"] / scale for hit in reply["hits"]["hits"]]
-
-    assert added_by_extend(100) == pytest.approx(added_by_extend(1), rel=1e-3)
+    extended = Searcher(module_cluster).extend({"query": {"match": {"text": question}}}, name)
+    hits = module_cluster.request("POST", f"/{name}/_search", extended)["hits"]["hits"]
+    assert [hit["_id"] for hit in hits] == ["best", "cat", "car"]
 
     def send(**arguments):
         body = query_body(question, FIELDS, **arguments)

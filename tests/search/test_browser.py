@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from swkeys.ingest.backfill import Backfill
 from tests.search.library import ESSAY, MARKUP, add, create, tagged
 from tests.support.proxy import Proxy, Reply
 
@@ -168,6 +169,9 @@ def test_two_clicks_before_the_first_reply_both_count(visit):
 def test_a_correction_is_shown_and_can_be_declined(visit):
     page = visit(q="turbnie")
     expect(page.locator("#corrected")).to_contain_text("Showing results for turbine")
+    page.get_by_role("link", name="Topics").click()
+    expect(page.locator("#corrected")).to_contain_text("turbine")
+    page.go_back()
     page.get_by_role("link", name="Search for turbnie instead").click()
     expect(page.get_by_role("heading", name="No matches")).to_be_visible()
 
@@ -186,6 +190,7 @@ def test_topics_need_no_script_and_lead_to_their_results(visit, width):
     page.get_by_role("link", name="Topics").click()
     page.locator(".map:visible a", has_text="solar panel").click()
     shows(page, 3)
+    expect(option(page, "inverter")).to_be_visible(visible=width > 800)  # On a phone, results come first.
     expect(page.locator("#related-keywords a")).to_have_text(["inverter"])
     page.go_back()
     heading = page.locator(".card h3", has_text="harbour")
@@ -253,14 +258,12 @@ def test_a_phone_in_dark_mode_with_japanese(visit):
         assert shown.evaluate("document.documentElement.scrollWidth") <= 340
 
 
-def test_an_untagged_index_shows_progress_until_its_keywords_arrive(
-    visit, module_cluster, module_swkeys, library
-):
+def test_an_untagged_index_shows_progress_until_its_keywords_arrive(visit, module_cluster, library):
     name = create(module_cluster, f"{library}-new", {"1": {"title": "A solar home", "text": ESSAY}})
     add(module_cluster, name, {"2": tagged("Tides", "Tide tables.", {"tide": 0.5})})
     page = visit(index=name)
     expect(page.locator("#progress")).to_contain_text("Not all tagged yet. 1 of 2 documents")
-    module_swkeys("backfill", name, "--inline")
+    Backfill(module_cluster, name, processes=1).run()
     expect(page.locator(".tag", has_text="solar panel")).to_be_visible()
     expect(page.locator("#progress")).to_have_count(0)
     chooser = page.get_by_role("combobox", name="Index")

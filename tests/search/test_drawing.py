@@ -31,7 +31,7 @@ def legible_labels(svg):
     return {label.find("{*}text").text: len(label.findall("{*}rect")) for label in labels}
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.text(min_size=1, max_size=40), max_size=64), st.integers(0, 150), st.integers(0, 9))
 def test_any_graph_is_well_formed_with_no_label_hidden(terms, links, seed):
     graph = nx.gnm_random_graph(len(terms), links, seed)

@@ -24,6 +24,12 @@ TEXTS = {
     "norovirus": "ノロウイルスが流行している。",
     "bank": "みずほ銀行が合併した。",
     "other bank": "地方の銀行がみずから決めた。",
+    "handbag": "Two handbags for a women's club.",
+    "hand bag": "A hand bag with a zip, sold in the COVID-19 years, which was long ago.",
+    "bag in hand": "Bag in hand.",
+    "computer": "コンピュータが止まった。",
+    "ward": "Wardens met.",
+    "war": "War ended.",
     "title": "タイトルを取った。",
 }
 
@@ -56,6 +62,9 @@ def find(search, module_cluster, library):
         ("ウイルス", ["virus", "norovirus"]),
         ("みずほ銀行", ["bank"]),
         ("タイ", []),
+        ("hand bag", ["hand bag", "handbag", "bag in hand"]),
+        ("womens club", ["handbag"]),
+        ("コンピューター", ["computer"]),
     ],
 )
 def test_exact_matches_come_first_and_other_forms_after(find, typed, expected):
@@ -81,6 +90,9 @@ def test_japanese_matches_by_whole_words(find):
         ("New Yrok", "New York", "plural"),
         ("Rossello", "Rosselló", "accent"),
         ("vovernor -dog", "governor -dog", "accent"),
+        ("southkorea", "south korea", "phrase"),
+        ("windturbine", "wind turbine", "inflected"),
+        ("covid19", "covid 19", "hand bag"),
         ("ofifcails", "officials", "phrase"),
         ("how many tall turbins stand by the sea", "how many tall turbines stand by the sea", "inflected"),
     ],
@@ -93,6 +105,7 @@ def test_a_typo_is_corrected_and_shown(find, typed, corrected, expected):
 
 def test_what_is_not_corrected(find):
     assert find("Ukrane", correct=False).total == find('"Ukrane"').total == find("dig").total == 0
+    assert find("covid18").total == 0
 
 
 def test_too_little_widens_the_search_and_says_so(find):
@@ -134,6 +147,8 @@ def test_a_question_whose_quotation_is_nowhere_is_widened(find):
 def test_a_finished_word_finds_the_same_while_typing(find):
     assert ids(find("wind", partial=True)) == ids(find("wind"))
     assert ids(find("turbine", partial=True)) == ids(find("turbine"))
+    assert sorted(ids(find("dog ward", partial=True))) == ["owner", "ward"]
+    assert ids(find("dog war", partial=True)) == ids(find("dog war"))
     unfinished = find("south kor", partial=True)
     assert (sorted(ids(unfinished)), unfinished.corrected) == (["apart", "phrase"], None)
 

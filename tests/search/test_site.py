@@ -9,7 +9,20 @@ import pytest
 
 from swkeys.cluster.connection import Cluster
 from swkeys.search.request import SearchRequest
-from tests.search.library import ESSAY, create, get
+from tests.search.library import ESSAY, create, get, served
+from tests.support.commands import swkeys_process
+from tests.support.waiting import wait_until
+
+
+@pytest.fixture(scope="module")
+def site(module_cluster, library):
+    """The address of `swkeys serve`."""
+    arguments = ("serve", "--port", 0, "--allow-host", "Search.Example")
+    with swkeys_process(*arguments, cluster=module_cluster) as server:
+        wait_until(lambda: "Serving on" in server.log or not server.running, seconds=240)
+        assert server.running, server.log
+        yield re.search(r"Serving on (\S+)/", server.log)[1]
+        assert "Traceback" not in server.log, server.log
 
 
 def test_the_api_the_command_and_python_agree(site, search, module_swkeys, library):
@@ -89,7 +102,7 @@ def test_a_mistyped_name_is_refused_at_the_start(module_swkeys, library):
 
 def test_only_known_host_names_are_answered(site):
     assert urlsplit(site).hostname == "127.0.0.1"
-    for host in ("localhost:9", "LOCALHOST", "[::1]:8000"):
+    for host in ("localhost:9", "LOCALHOST", "[::1]:8000", "search.example"):
         assert get(f"{site}/api/indices", headers={"Host": host})
     for host in ("elsewhere.example", "localhost.example:80", ""):
         assert "--allow-host" in get(f"{site}/api/indices", 400, headers={"Host": host})
@@ -106,10 +119,10 @@ def closed_port():
         yield unheard.getsockname()[1]
 
 
-def test_an_unreachable_cluster_is_its_own_state(serving, module_cluster, closed_port):
+def test_an_unreachable_cluster_is_its_own_state(module_cluster, closed_port):
     nowhere = replace(module_cluster.settings, url=f"http://reader:hunter2@127.0.0.1:{closed_port}")
-    with serving(Cluster(nowhere), "--allow-host", "Search.Example") as site:
-        page = get(site, 503, q="solar", headers={"Host": "search.example"})
+    with served(Cluster(nowhere)) as site:
+        page = get(site, 503, q="solar")
         assert "Can't reach" in get(f"{site}/api/search", 503)["error"]
     assert "The cluster can&#39;t answer" in page
     assert 'value="solar"' in page

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 from swkeys.cluster.connection import Cluster, Unavailable
+from swkeys.ingest.backfill import Backfill
 from swkeys.ingest.setup import revised, set_up
 from swkeys.search.errors import Missing
 from swkeys.search.request import SearchRequest
 from swkeys.search.searcher import Searcher
-from tests.search.library import ESSAY, create, get, tagged
+from tests.search.library import ESSAY, create, get, served, tagged
 from tests.support.proxy import Proxy, Reply, pass_on
 from tests.support.waiting import wait_until
 
@@ -17,10 +18,10 @@ PATHS = ("", "topics", "api/search", "api/topics", "api/suggest")
 
 
 @pytest.fixture(scope="module")
-def behind_a_proxy(serving, module_cluster, library):
+def behind_a_proxy(module_cluster, library):
     with Proxy(module_cluster.settings.url) as proxy:
         address = proxy.url.replace("//", "//reader:hunter2@")
-        with serving(Cluster(replace(module_cluster.settings, url=address))) as site:
+        with served(Cluster(replace(module_cluster.settings, url=address))) as site:
             yield site, proxy
 
 
@@ -84,12 +85,10 @@ def test_one_served_alias_can_go_without_the_others(module_cluster, library):
             each.search(SearchRequest(index=alias))
 
 
-def test_documents_that_cant_be_tagged_are_counted_and_not_waited_for(
-    site, module_cluster, module_swkeys, library
-):
+def test_documents_that_cant_be_tagged_are_counted_and_not_waited_for(site, module_cluster, library):
     unread = "ข้อความนี้เขียนเป็นภาษาไทยซึ่งไม่มีช่องว่างระหว่างคำ"
     name = create(module_cluster, f"{library}-failing", {"1": {"text": ESSAY}, "2": {"text": unread}})
-    module_swkeys("backfill", name, "--inline", status=None)
+    Backfill(module_cluster, name, processes=1).run()
     wait_until(lambda: "1 of 2 documents can't be tagged" in get(site, index=name))
     assert 'id="progress"' not in get(site, index=name)
 
