@@ -9,7 +9,7 @@ import msgspec
 
 from swkeys.cluster.connection import Cluster, ClusterError, NotFound, Unavailable, path_of
 from swkeys.cluster.connection.errors import reasons_in
-from swkeys.cluster.writing.deadline import MISSED, name_until
+from swkeys.cluster.writing.deadline import is_missed_deadline, name_until
 
 # One item that demands an alias stops the whole request from creating a missing index. That item
 # itself always fails, and no document has this sequence number.
@@ -131,7 +131,7 @@ def _send(
             "POST", path_of(index, "_bulk"), body, params=params, timeout=timeout, resend=False
         )
     except Unavailable as error:
-        if error.kind != MISSED:
+        if deadline is None or not is_missed_deadline(error):
             raise
         raise TooLate(
             f"A write to {index} arrived too late to be safe, and was dropped. If that goes on, check the "

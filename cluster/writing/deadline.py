@@ -7,7 +7,7 @@ there is. Until then the date prints as nothing, which leaves the plain name.
 
 from datetime import UTC, datetime
 
-from swkeys.cluster.connection import Cluster
+from swkeys.cluster.connection import Cluster, ClusterError
 from swkeys.cluster.reading.indices import Index
 from swkeys.cluster.reading.queries import search
 
@@ -15,7 +15,6 @@ _FIRST_YEAR_TOO_LARGE = 1_000_000_000
 # The calendar repeats every 400 years, so adding a multiple of that moves no leap day.
 _STAND_IN = datetime(2400, 1, 1, tzinfo=UTC)
 _SECONDS_A_DAY = 86_400
-MISSED = "date_time_exception"
 
 
 def cluster_time(cluster: Cluster, index: Index, routing: str) -> float:
@@ -31,3 +30,9 @@ def name_until(index: str, deadline: float) -> str:
     days, seconds = divmod(int(_STAND_IN.timestamp() - deadline), _SECONDS_A_DAY)
     name = index.replace("{", r"\{").replace("}", r"\}")
     return f"<{name}{{now+{_FIRST_YEAR_TOO_LARGE - _STAND_IN.year}y+{days}d+{seconds}s{{[]}}}}>"
+
+
+def is_missed_deadline(error: ClusterError) -> bool:
+    """OpenSearch's security plugin works the name out first, and gives no cause when it fails to."""
+    is_unexpected = error.kind == "security_exception" and "Unexpected exception" in str(error)
+    return error.kind == "date_time_exception" or is_unexpected
