@@ -89,7 +89,10 @@ class Owner:
         path = path_of("_snapshot", self._name, name)
         self.cluster.request("DELETE", path, ignore=(404,))
         body = {"indices": f"{self.writer.index},{self.cluster.settings.state_index}"}
-        return self.cluster.request("PUT", path, body, params={"wait_for_completion": True})["snapshot"]
+        return self._until_complete("PUT", path, body)["snapshot"]
+
+    def _until_complete(self, method, path, body):
+        return self.cluster.request(method, path, body, params={"wait_for_completion": True}, timeout=300)
 
     def tidy_up(self):
         """Once the writers have stopped: deletes what faults and conflicts left of the doomed."""
@@ -108,7 +111,5 @@ class Owner:
         restored = f"restored-{self.writer.index}"
         body = {"indices": self.writer.index, "rename_pattern": ".+", "rename_replacement": restored}
         path = path_of("_snapshot", self._name, "final", "_restore")
-        self.cluster.request(
-            "POST", path, body | {"index_settings": _ON_THE_FIRST_NODE}, params={"wait_for_completion": True}
-        )
+        self._until_complete("POST", path, body | {"index_settings": _ON_THE_FIRST_NODE})
         return audit(SimpleNamespace(cluster=self.cluster, index=restored, ledger=self.writer.ledger))

@@ -2,8 +2,12 @@
 
 from celery import Celery
 
+from swkeys.cluster.reading.checkpoints import visible_checkpoints
+from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.state import State
 from swkeys.ingest.claims.work import Worker
 from swkeys.ingest.following import presence, wakeups
+from swkeys.ingest.following.followed import Followed, begin_sweeps, whole_sweep
 from swkeys.ingest.following.poller import Poller
 from swkeys.ingest.status import read_status
 from swkeys.tasks import mount
@@ -76,3 +80,18 @@ def test_a_batch_that_fails_is_a_failed_task_in_celery(cluster, index):
         result = app.tasks["swkeys.tag"].apply(tuple(sent[0]))
     assert result.state == "FAILURE"
     assert "blocked" in str(result.result)
+
+
+def test_a_backfill_keeps_to_one_shard_until_that_is_nearly_done(cluster, index):
+    create(cluster, index, shards=3)
+    put(cluster, index, many(900))
+    setup(cluster, index)
+    [followed] = State(cluster).find(Followed)
+    ends = visible_checkpoints(cluster, resolve(cluster, index)[index])
+    begin_sweeps(State(cluster), "backfill", {followed.identity: whole_sweep(ends)})
+    sent = []
+    poller = Poller(cluster, sent.append)
+    wait_until(lambda: poller.tick() or sent)
+    assert [job.shard for job in sent] == [0]
+    assert Worker(cluster).work(sent[0])
+    wait_until(lambda: poller.tick() or any(job.shard == 1 for job in sent))

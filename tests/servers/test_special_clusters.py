@@ -60,7 +60,7 @@ def test_a_remote_store_index_with_a_replica():
         create(cluster, "articles", shards=2, mappings=MAPPING, number_of_replicas=1)
         cluster.request("GET", "/_cluster/health", params={"wait_for_status": "green"})
         assert describe(cluster, "articles")[0].setting("remote_store.enabled") == "true"
-        writer = Writer(cluster, "articles", rate=50, seed=0)
+        writer = Writer(cluster, "articles", rate=500, seed=0)
         writer.add(50)
         assert tag(cluster, "articles", "title", "text").tagged == 50
         with swkeys_process("worker", "--concurrency", 1, cluster=cluster, broker=own.redis.url):
