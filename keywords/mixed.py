@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from swkeys.keywords.choosing.tags import LEAST_WEIGHT
 from swkeys.keywords.stages import Prose
 from swkeys.keywords.types import Keyword
-
-_LEAST_WEIGHT = 0.001
 
 
 def tag_all_languages(
@@ -29,7 +28,7 @@ def tag_all_languages(
         for place, (other, scale) in enumerate(others):
             weights = dict(found[other.place])
             for text, weight in tagged[place]:
-                if (scaled := max(round(scale * weight, 6), _LEAST_WEIGHT)) >= min_weight:
+                if (scaled := max(round(scale * weight, 6), LEAST_WEIGHT)) >= min_weight:
                     weights[text] = max(scaled, weights.get(text, 0))
             best = sorted(weights.items(), key=lambda pair: -pair[1])[:top]
             found[other.place] = [Keyword(*pair) for pair in best]

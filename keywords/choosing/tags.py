@@ -2,7 +2,8 @@
 
 import fnmatch
 import re
-from itertools import pairwise, repeat
+from collections.abc import Iterator
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from swkeys.keywords.profile.spellings import Spellings, respell, variant_keys
 from swkeys.keywords.scoring.scorer import Scored
 from swkeys.keywords.types import Keyword
 
-_LEAST_WEIGHT = 0.001
+LEAST_WEIGHT = 0.001
 TITLE_TAG_WEIGHT = 0.25
 
 
@@ -42,9 +43,8 @@ class Chooser:
             if len({*texts[start:end]} - refused) < end - start:
                 redone.append(document)
         if redone:
-            for document, found in zip(
-                redone, self._choose_among_all(scored, redone, profile.spellings), strict=True
-            ):
+            again = self._choose_among_all(scored, redone, is_title_tag, profile.spellings)
+            for document, found in zip(redone, again, strict=True):
                 chosen[document] = found
         return chosen
 
@@ -61,7 +61,7 @@ class Chooser:
         self, scored: Scored, places: Array, spellings: Spellings
     ) -> tuple[list[str], list[Keyword]]:
         texts = self.spell(scored.batch, scored.terms.take(places), spellings)
-        weights = np.clip(scored.weights[places], _LEAST_WEIGHT, 1).round(6).tolist()
+        weights = np.clip(scored.weights[places], LEAST_WEIGHT, 1).round(6).tolist()
         # Twice as quick as calling `Keyword`, which matters beside a tenth of a millisecond for an abstract.
         return texts, list(map(tuple.__new__, repeat(Keyword), zip(texts, weights, strict=True)))
 
@@ -74,18 +74,20 @@ class Chooser:
         return refused
 
     def _choose_among_all(
-        self, scored: Scored, documents: list[int], spellings: Spellings
-    ) -> list[list[Keyword]]:
+        self, scored: Scored, documents: list[int], is_title_tag: Array, spellings: Spellings
+    ) -> Iterator[list[Keyword]]:
         """For documents whose best terms hold a refused tag, or one tag twice ("indices" and "index")."""
-        places, bounds = best_places(scored, len(scored.terms), self._min_weight)
-        spans = [places[bounds[document] : bounds[document + 1]] for document in documents]
-        texts, keywords = self._keywords(scored, np.concatenate(spans), spellings)
-        refused, chosen = self._refused(texts), []
-        for start, end in pairwise(np.cumsum([0, *map(len, spans)]).tolist()):
-            distinct = {keyword.text: keyword for keyword in reversed(keywords[start:end])}
-            kept = [k for k in keywords[start:end] if distinct[k.text] is k and k.text not in refused]
-            chosen.append(kept[: self._top])
-        return chosen
+        is_wanted = np.bincount(documents, minlength=len(scored.bounds) - 1).repeat(np.diff(scored.bounds))
+        wanted = scored._replace(weights=scored.weights * is_wanted)
+        places, bounds = best_places(wanted, len(scored.terms), self._min_weight, is_title_tag)
+        texts, keywords = self._keywords(scored, places, spellings)
+        refused, comes_first = self._refused(texts), is_title_tag[places].tolist()
+        for document in documents:
+            own = slice(bounds[document], bounds[document + 1])
+            weightiest = dict(zip(reversed(texts[own]), reversed(keywords[own]), strict=True))
+            in_turn = dict.fromkeys([*compress(texts[own], comes_first[own]), *texts[own]])
+            kept = [weightiest[text] for text in in_turn if text not in refused][: self._top]
+            yield sorted(kept, key=lambda keyword: -keyword.weight)
 
 
 def title_tags(terms: Array, profile: Profile) -> Array:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from swkeys.keywords.choosing.tags import Chooser
+from swkeys.keywords.choosing.tags import LEAST_WEIGHT, Chooser
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.options import Options
 from swkeys.keywords.profile.profile import Profile
@@ -15,8 +15,6 @@ from swkeys.keywords.sparse import Sparse
 from swkeys.keywords.types import Keyword
 from swkeys.keywords.vocabulary.concepts import folded
 from swkeys.keywords.vocabulary.scorer import ConceptScorer
-
-_LEAST_WEIGHT = 0.001
 
 
 class ConceptChooser(Chooser):
@@ -42,7 +40,7 @@ class ConceptChooser(Chooser):
         best = concepts.where(is_strong & self._is_allowed[concepts.columns]).largest(2 * self._top)
         order = np.lexsort((best.columns, -best.values, best.rows()))
         texts = [self.labels[concept] for concept in best.columns[order].tolist()]
-        weights = np.clip(best.values[order].astype(float), _LEAST_WEIGHT, 1).round(6).tolist()
+        weights = np.clip(best.values[order].astype(float), LEAST_WEIGHT, 1).round(6).tolist()
         chosen = []
         for start, end in pairwise(best.starts.tolist()):
             distinct: dict[str, Keyword] = {}  # concepts can share a label

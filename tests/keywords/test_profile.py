@@ -170,6 +170,15 @@ def test_a_title_with_a_common_tag_gets_it():
     extractor = Extractor(profile=Extractor().learn([*bags, *STORIES]))
     assert "shoulder bag" in tags_of([crowded], extractor)[0]
 
+    def best_two(**lists):
+        return [text for text, _ in Extractor(Options(top=2, **lists), extractor.profile).extract(crowded)]
+
+    best, second = best_two()
+    assert second == "shoulder bag"
+    following, second = best_two(blocked=[f"{best}*"])
+    assert following != best
+    assert second == "shoulder bag"
+
 
 def test_a_verb_is_a_tag_where_the_collection_has_it_as_a_topic():
     known = [Document(f"Tips for the freezing of {title[4:]}.", "Freezing") for _, title in articles(12)]
