@@ -10,15 +10,18 @@ def read(document: Document) -> Document:
 
     A title found in the text, such as a mail's subject, stands in where none was given.
     """
+    return Document(*read_parts(*document))
+
+
+def read_parts(text: str, title: str) -> tuple[str, str]:
     found: list[str] = []
-    text = IN_TEXT.read(plain_lines(document.text), found)
-    title = document.title and _read_title(document.title)
+    text, title = IN_TEXT.read(plain_lines(text), found), title and _read_title(title)
     for other in map(_read_title, found):
         if not title:
             title = other
         elif other.casefold() not in title.casefold():
             text = f"{other}\n\n{text}"
-    return Document(text, title)
+    return text, title
 
 
 def clean(phrase: str) -> str:

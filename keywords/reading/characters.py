@@ -16,6 +16,8 @@ _ENTITY = re.compile(r"&#?\w{1,31};")
 _INVISIBLE = re.compile(
     "[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠](?<![\u0600-\u0dff][\u200c\u200d])"
 )
+# The commonest characters beyond ASCII have one form: accented and Russian letters, kana, Han and Hangul.
+_MAY_CHANGE = re.compile("[^À-ÿА-я、。ぁ-ゖァ-ー一-鿿가-힣]")
 _ASCII = bytes(range(128))
 _FEW = 2000
 # Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
@@ -38,7 +40,7 @@ def plain_characters(text: str) -> str:
         return text
     # Most text has few characters beyond ASCII, and none that combine, so each can be replaced by itself.
     if len(others := text.encode("utf-8", "replace").translate(None, _ASCII)) < _FEW + len(text) // 4:
-        forms = {each: _plain_form(each) for each in {*others.decode()}}
+        forms = {each: _plain_form(each) for each in {*_MAY_CHANGE.findall(others.decode())}}
         if (
             None not in forms.values()
             and len(changed := [each for each in forms if forms[each] != each]) < 50

@@ -27,26 +27,27 @@ _FRAME = (
 _FRAMES = re.compile(rf"\n[ \t]*+(?:{_FRAME})[ \t]*(?=\n)")
 # What stands before a log line's message: its time, host, level, thread and logger.
 _LOG_FIELD = (
-    rf"(?:{_LEVEL}\b:?|\[[^\[\]\n]{{1,60}}\]:?|[\w$-]++(?:[.:][\w$-]++)++:?|[\w/.-]++\[\d+\]:|\d++|[-:|]++)"
+    rf"(?:{_LEVEL}\b:?|\[[^\[\]\n]{{1,60}}\]:?|[\w$-]++(?>(?:[.:][\w$-]++)+):?"
+    r"|[\w/.-]++\[\d+\]:|\d++|[-:|]++)"
 )
 _LOG_LINE = re.compile(
     rf"\n[ \t]*+(?:{_TIME}(?: \S++(?= [\w/.-]++(?:\[\d+\])?:))?(?=[^\n]{{0,60}}(?:{_LEVEL}|\]:"
     r"|(?i:\[(?:error|warn|info)|level=)))"
-    rf"|(?:npm )?\[?{_LEVEL}\]?:?(?= ))((?:[ \t]++{_LOG_FIELD}(?=\s)){{0,12}}+)(.*)"
+    rf"|(?:npm )?\[?{_LEVEL}\]?:?(?= ))((?:[ \t]++{_LOG_FIELD}(?=\s)){{0,12}})(.*)"
 )
 _ROUTINE = re.compile(r"\b(?:TRACE|DEBUG|INFO|info|debug)\b")
 _SETTING = re.compile(
     r"(?<!\S)(?!msg=|message=|error=)[\w.-]++=(?:\"[^\"\n]*\"|\S*)|(?<!\S)(?:msg|message|error)="
 )
 _PACKAGE = re.compile(
-    r"(?:Caused by: |Exception in thread \"[^\"\n]*\" )?(?<![\w.])(?:[a-zA-Z]\w*+\.)++(?=[A-Z]\w*"
+    r"(?:Caused by: |Exception in thread \"[^\"\n]*\" )?(?<![\w.])(?>(?:[a-zA-Z]\w*+\.)+)(?=[A-Z]\w*"
     r"(?:Error|Exception)\b)"
 )
 _STATEMENT = (
     r"[ \t]*+(?:[})\]]++[;,]?|(?=[^\n]*[=(_])[^\n]{1,200}[;{]|[^\n]{1,60}\{|\"[\w.-]+\": [^\n]{1,200}"
     r"|//[^\n]*)[ \t]*\n"
 )
-_STATEMENTS = re.compile(rf"\n(?:{_STATEMENT}){{3,}}+")
+_STATEMENTS = re.compile(rf"\n(?:{_STATEMENT}){{3,}}")
 
 
 def is_name(code: str) -> bool:

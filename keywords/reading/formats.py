@@ -3,6 +3,8 @@
 A format is a module here with a function `read(text) -> Document`. It takes out what belongs to its format,
 and gives the title if it finds one. A sign is only a hint, so it must leave any other text as it is. Formats
 combine, as in a mail in HTML that holds a stack trace. A module and its parser load at the first sign.
+
+A pattern makes a repeated group atomic, not possessive: Python before 3.11.5 matches `(?:ab)++` wrongly.
 """
 
 from string import ascii_letters, ascii_uppercase, digits
@@ -25,8 +27,10 @@ _SOCIAL = (
 _MAIL_LINE = (
     r"\n(?=[A-Z>-]|th|regards|cheers)(?:>|-- ?\n|-+ ?(?:Orig|Forw)|Sent\b|Get Outlook|On .{9,200}wrote:"
     r"|(?:To|Date|Subject|From|Betreff|Objet|Asunto) ?:|This (?:e-?mail|message)|CONFIDENTIAL"
-    r"|(?i:(?:\w+ ){0,2}(?:regards|thank|cheers|sincerely|wishes|grüßen?|cordial|saludo|atenciosa|groet)"
-    r"|best,|yours |thx|rgds|disclaimer|(?:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]))"
+    r"|(?:\w++ ){0,2}(?=[RrTtCcSsWwGgAa][EeHhIiRrOoAaTt])"
+    r"(?i:regards|thank|cheers|sincerely|wishes|grüßen?|cordial|saludo|atenciosa|groet)"
+    r"|(?=[BYTRDPMCtrc])"
+    r"(?i:best,|yours |thx|rgds|disclaimer|(?:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]))"
 )
 
 _MARKUP = (

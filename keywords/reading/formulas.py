@@ -5,7 +5,7 @@ import re
 from swkeys.keywords.reading.formats import GAP
 from swkeys.keywords.types import Document
 
-_FORMULA = re.compile(r"\$(?:\$[^$]{1,2000}\$\$|(?:[^$\n]|\n(?!\n)){1,400}+\$(?!\d))")
+_FORMULA = re.compile(r"\$(?:\$[^$]{1,2000}\$\$|(?>(?:[^$\n]|\n(?!\n)){1,400})\$(?!\d))")
 _TEX = re.compile(r"\\[a-zA-Z{]|[_^]\{")
 _WORDS = re.compile(r"[^\W\d_]{2} [^\W\d_]{2}|[^\W\d_]{3}[,.]? \$|\A\$ ?[\d,.]+ [^\W\d_]{2}")
 _NAME = re.compile(r"\$(?:\\(?:text|mathrm|operatorname|mathsf)\{)?([A-Z][A-Za-z\d-]{2,})\}?\$")

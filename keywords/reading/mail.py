@@ -7,17 +7,18 @@ import re
 
 from swkeys.keywords.types import Document
 
-_QUOTE_MARKS = re.compile(r"^(?:> ?)++", re.MULTILINE)
+# Patterns for a line start with its line feed, which is found ten times faster than `^`.
+_QUOTE_MARKS = re.compile(r"\n(?:> ?)+")
 _SUBJECT = "Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp"
 _HEADER = (
     rf"(?:{_SUBJECT}|From|To|C[Cc]|B[Cc][Cc]|Sent|Date|Reply-To|Importance|Attachments|Von|An|Gesendet|Datum"
-    r"|De|À|Envoyé|Para|Enviad[oa](?: el| em)?|Fecha|Da|A|Inviato|Van|Aan|Verzonden) ?:.*+\n"
-    r"(?:[ \t]++\S.*+\n)*+"
+    r"|De|À|Envoyé|Para|Enviad[oa](?: el| em)?|Fecha|Da|A|Inviato|Van|Aan|Verzonden) ?:.*+"
+    r"(?:\n[ \t]++\S.*+)*"
 )
-_HEADERS = re.compile(rf"^(?:{_HEADER})++", re.MULTILINE)
+_HEADERS = re.compile(rf"\n{_HEADER}(?:\n{_HEADER})*")
 _SUBJECT_LINE = re.compile(rf"^(?:{_SUBJECT}) ?:(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _QUOTE_HEADER = re.compile(
-    r"^(?:(?:On|Am|Le|El|Em|Il|Op) (?=.{0,60}\d\d).{5,200}?(?:\n.{0,100}?)??"
+    r"\n(?:(?:On|Am|Le|El|Em|Il|Op) (?=.{0,60}\d\d).{5,200}?(?:\n.{0,100}?)??"
     r"\b(?:wrote|schrieb.{0,100}|a écrit ?|escribió|escreveu|ha scritto|schreef.{0,100}):"
     r"|-{2,20} ?(?i:original|forwarded|ursprüngliche|weitergeleitete) \w+ ?-++|Begin forwarded message:) *$",
     re.MULTILINE,
@@ -27,11 +28,11 @@ _HELLO = (
     r"|Sehr geehrte[rs]?|Bonjour|Chère|Cher|Hola|Estimad[oa]s?|Olá|Prezad[oa]s?|Ciao|Gentile|Beste|Geachte)"
 )
 _ADDRESSEE = (
-    r"(?: (?:[A-Z][\w.'/-]*+|all|team|there|everyone|folks|guys|support|and|or|und|colleagues)){0,5}+"
+    r"(?>(?: (?:[A-Z][\w.'/-]*+|all|team|there|everyone|folks|guys|support|and|or|und|colleagues)){0,5})"
 )
-_GREETING = re.compile(rf"^{_HELLO}{_ADDRESSEE} ?, *$", re.MULTILINE)
+_GREETING = re.compile(rf"\n{_HELLO}{_ADDRESSEE} ?, *$", re.MULTILINE)
 # "Hello Kitty, pink" and "Dear Prudence" greet nobody, so these go only from what is surely a mail.
-_LOOSE_GREETING = re.compile(rf"^{_HELLO}{_ADDRESSEE} ?(?:[,!:]|$)", re.MULTILINE)
+_LOOSE_GREETING = re.compile(rf"\n{_HELLO}{_ADDRESSEE} ?(?:[,!:]|$)", re.MULTILINE)
 _FAREWELL = (
     r"(?i:(?:(?:thanks|thank you) (?:and|&) |with )?(?:(?:kind|best|warm)(?:est)? )?regards"
     r"|best wishes|all the best"
@@ -42,7 +43,7 @@ _FAREWELL = (
     r"|(?:un )?saludos?(?: cordiales)?|atentamente|atenciosamente|cordiali saluti"
     r"|met vriendelijke groet(?:en)?)"
 )
-_PERSON = r"-? ?[A-ZÀ-Þ][\w.'-]*+(?: (?:[A-ZÀ-Þ][\w.'-]*+|van|von|de|der|da)){0,3}+"
+_PERSON = r"-? ?[A-ZÀ-Þ][\w.'-]*+(?>(?: (?:[A-ZÀ-Þ][\w.'-]*+|van|von|de|der|da)){0,3})"
 _SIGN_OFF = re.compile(rf"(?:{_FAREWELL}[,.!]?|(--))(?: ({_PERSON}))?")
 _RUN_IN_SIGN_OFF = re.compile(rf"(?<=[.!?] ){_FAREWELL}, {_PERSON}[^\n.?!]{{0,100}}\.?$", re.MULTILINE)
 _SIGNER = re.compile(rf"{_PERSON}(?:$| ?[,|(–-])")
@@ -50,18 +51,19 @@ _CONTACT = re.compile(r"\w@\w|www\.|https?://|\d[\d ().-]{7}\d|\b(?:Ltd|Inc|LLC|
 _SENTENCE = re.compile(r"(?:\b[a-z]+ ){2}\S*[.?!:]$|(?: [a-z]+){5}|^P\.?S\b")
 # A signature with no sign-off: a full name, and a few short lines with a telephone number.
 _CONTACT_CARD = re.compile(
-    r"\n\n[A-ZÀ-Þ][\w'-]++(?: [A-ZÀ-Þ][\w.'-]*+){1,2}(?:\n.{1,60}+(?<![a-z]{4}[.?!])){2,7}+(?=\n\n|\n?\Z)"
+    r"\n\n[A-ZÀ-Þ][\w'-]++(?: [A-ZÀ-Þ][\w.'-]*+){1,2}(?>(?:\n.{1,60}+(?<![a-z]{4}[.?!])){2,7})(?=\n\n|\n?\Z)"
 )
 _PHONE = re.compile(r"\n(?i:phone|tel|mobile|cell|[mtp])[.:] ?[+(\d]")
 _LONGEST_SIGNATURE = 12
 _APP_NOTE = re.compile(
-    r"^(?:Sent (?:from (?:my|Mail|Outlook|Yahoo)|with Proton)|Get Outlook for|Von meinem"
+    r"\n(?:Sent (?:from (?:my|Mail|Outlook|Yahoo)|with Proton)|Get Outlook for|Von meinem"
     r"|Envoyé de mon)\b.{0,40}$",
     re.M,
 )
-_THIS_MAIL = re.compile(
-    r"(?i:\b(?:this|diese|ce|este) (?:e-?mail|message|communication|transmission|nachricht|mensaje|correo))"
+_MAIL_WORD = re.compile(
+    r" (?=[CEMNTcemnt])(?i:e-?mail|message|communication|transmission|nachricht|mensaje|correo)"
 )
+_THIS_MAIL = re.compile(rf"\b(?i:this|diese|ce|este){_MAIL_WORD.pattern}")
 _LEGAL = re.compile(
     r"(?i:disclaimer|confidential|privileged|intended (?:recipient|solely|only)|addressee|in error|by mistake"
     r"|notify the sender|prohibited"
@@ -83,19 +85,20 @@ def read(text: str) -> Document:
         subjects.append(" ".join(subject[1].split()) if subject else "")
         return "\n"
 
-    prose = _HEADERS.sub(without_headers, _QUOTE_MARKS.sub("", f"{text}\n"))
-    prose, quotes = _QUOTE_HEADER.subn("", prose)
-    prose, greetings = _GREETING.subn("", prose)
-    prose, notes = _APP_NOTE.subn("", prose)
-    prose, sign_offs = _without_signatures(prose)
-    prose = _CONTACT_CARD.sub(lambda card: "" if _PHONE.search(card[0]) else card[0], prose)
+    prose = _HEADERS.sub(without_headers, _QUOTE_MARKS.sub("\n", f"\n{text}\n"))
+    prose, quotes = _QUOTE_HEADER.subn("\n", prose)
+    prose, greetings = _GREETING.subn("\n", prose)
+    prose, notes = _APP_NOTE.subn("\n", prose)
+    prose, sign_offs = _without_signatures(prose[1:])
+    prose = "\n" + _CONTACT_CARD.sub(lambda card: "" if _PHONE.search(card[0]) else card[0], prose)
     if _LOOSE_GREETING.match(prose):
         prose, run_in = _RUN_IN_SIGN_OFF.subn("", prose)
         sign_offs += run_in
     is_mail = bool(subjects or quotes or greetings or notes or sign_offs)
     if is_mail:
-        prose = _LOOSE_GREETING.sub("", prose)
-    if _THIS_MAIL.search(prose):
+        prose = _LOOSE_GREETING.sub("\n", prose)
+    prose = prose[1:]
+    if _MAIL_WORD.search(prose):
         prose = "\n\n".join(_without_disclaimer(part, 2 if is_mail else 3) for part in prose.split("\n\n"))
     return Document(prose.removesuffix("\n"), next(filter(None, subjects), ""))
 

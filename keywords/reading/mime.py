@@ -7,7 +7,7 @@ from email.message import EmailMessage
 
 from swkeys.keywords.types import Document, TextError
 
-_HEADERS = re.compile(r"(?:\A|\n\n)(?:From .*\n)?((?:[\w-]++:.*+\n(?:[ \t].*+\n)*+){2,}+)\n")
+_HEADERS = re.compile(r"(?:\A|\n\n)(?:From .*\n)?((?>(?:[\w-]++:.*+\n(?:[ \t].*+\n)*){2,}))\n")
 _SENDER = re.compile(r"^From:", re.MULTILINE | re.IGNORECASE)
 _LONGEST_HEADER = 2000  # the library takes more than linear time on one
 

@@ -7,7 +7,8 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, kernel
+from swkeys.keywords.arrays import Int64Table
+from swkeys.keywords.compiled import kernel
 from swkeys.keywords.types import MAX_CHARACTERS, Document
 
 Mark = tuple[str, ...]
@@ -61,7 +62,7 @@ class Formats:
 
 
 @kernel
-def _marks_in(text: bytes, table: Array) -> int:
+def _marks_in(text: bytes, table: Int64Table) -> int:
     first, second, third = table[0], table[1], table[2]
     begun, nearly, found = first[ord(START)], 0, 0
     for byte in text:

@@ -8,7 +8,7 @@ from swkeys.keywords.types import Document
 _HASHTAG = re.compile(r"#(?<![\w/&]#)(?!(?:include|define|ifn?def|endif|pragma)\b)([^\W\d_]\w*)")
 # "@types/node" and "the @Override annotation" name things.
 _MENTION = re.compile(
-    r"@(?<![^\s(.]@)\w++(?:[.@-]\w++)*+(?![/(]| (?:annotation|decorator|rule|quer|directive))"
+    r"@(?<![^\s(.]@)\w++(?>(?:[.@-]\w++)*)(?![/(]| (?:annotation|decorator|rule|quer|directive))"
 )
 _REPOST = re.compile(r"\b(?:RT|MT|cc|h/t):? (?=@)")
 _WORD_START = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")

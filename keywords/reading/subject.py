@@ -5,7 +5,7 @@ import re
 from swkeys.keywords.types import Document
 
 _PREFIXES = re.compile(
-    r"\A(?:\s*+(?:(?:re|fwd?|aw|wg|sv|tr) ?:|\[(?:ext|external|[a-z ]{0,20}[#-]\d+)\]))++", re.IGNORECASE
+    r"\A(?:\s*+(?:(?:re|fwd?|aw|wg|sv|tr) ?:|\[(?:ext|external|[a-z ]{0,20}[#-]\d+)\]))+", re.IGNORECASE
 )
 
 

@@ -18,7 +18,7 @@ _CONVERSATION = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Ll]et's|[Yy]eah|[Uu]h)\b|\?")
 
 _SOUND_WORDS = r"(?i:music|applause|laugh\w*|inaudible|crosstalk|sighs?|coughs?|pause|silence|chuckles?)"
 _SURE_SOUND = re.compile(rf"\[{_SOUND_WORDS}\]")
-_SURE_HESITATION = re.compile(r"\b[Uu][hm],? (?=(?:so|and|the|we|you|I|it|yeah)\b)|\b[Uu]h\b")
+_SURE_HESITATION = re.compile(r"[Uu](?<!\w.)(?:[hm],? (?=(?:so|and|the|we|you|I|it|yeah)\b)|h\b)")
 _SOUND = re.compile(rf"\[[^\[\]\n]{{1,40}}\]|\((?:[A-Z ]{{8,40}}|(?:\w+ )?{_SOUND_WORDS}(?: \w+)?)\)|[♪♫]")
 _HESITATION = re.compile(
     r"(?<![\w-])(?:[Uu]h-huh|[Mm]m-?hmm|[Uu]hm*|[Uu]mm+|[Ee]rm|[Hh]mm+|[Ää]hm?|[Ee]uh)(?![\w-]),?"
@@ -42,20 +42,23 @@ _CONTRACTION = re.compile(rf"\b(?:{'|'.join(_CONTRACTIONS)})\b")
 
 def read(text: str) -> Document:
     opening = "\n" + text[:6000]
-    turns = Counter(_LABEL.findall(opening))
-    roles = sum(map(bool, map(_ROLE.match, turns)))
-    recurs = roles > 0 or turns.total() >= 1.3 * len(turns)
-    # A form or a glossary has labels too, but nobody talks in it.
-    is_dialogue = len(turns) > 1 and (
-        roles > 1 or (recurs and len(_CONVERSATION.findall(opening)) >= turns.total() / 2)
-    )
-    if is_dialogue:
+    labels = _LABEL.findall(opening)
+    if len(labels) > 1 and _is_dialogue(Counter(labels), opening):
         text = _LABEL.sub("\n\n", "\n" + text)
     elif len(_TIME_LINE.findall(opening)) > 2:
         text = _TIME_LINE.sub(" ", "\n" + text)
     elif not _SURE_SOUND.search(opening) and len(_SURE_HESITATION.findall(opening)) < 2:
         return Document(text)
     return Document(speech(text))
+
+
+def _is_dialogue(turns: Counter[str], opening: str) -> bool:
+    """A form or a glossary has labels too, but nobody talks in it."""
+    roles = sum(map(bool, map(_ROLE.match, turns)))
+    recurs = roles > 0 or turns.total() >= 1.3 * len(turns)
+    return len(turns) > 1 and (
+        roles > 1 or (recurs and len(_CONVERSATION.findall(opening)) >= turns.total() / 2)
+    )
 
 
 def speech(text: str) -> str:
