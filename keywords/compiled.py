@@ -4,36 +4,52 @@ import functools
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from swkeys.keywords.kernel_cache import KernelLocator, compiling_notice
+from swkeys.keywords.arrays import Array as Array
+from swkeys.keywords.compiling.cache import KernelLocator, compiling_notice
 
 # numba's type stubs lack the options used here.
 numba: Any = import_module("numba")
-events: Any = import_module("numba.core.event")
+caching: Any = import_module("numba.core.caching")
 
-Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ONE = np.uint64(1)
 ZERO = np.uint64(0)
 
+KERNELS: list[Any] = []
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_KERNELS: set[Callable[..., Any]] = set()
 
 
-class _Announcer(events.Listener):  # type: ignore[misc]
-    """Explains the wait, when the first kernel turns out not to be cached."""
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """Where one kernel with exact types is missing, others will be too, so all are compiled together."""
 
-    def on_start(self, event: Any) -> None:
-        if getattr(event.data["dispatcher"], "py_func", None) in _KERNELS:
+    _modules_tried: ClassVar[set[str]] = set()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it needs to compile, which is most of the time and memory.
+        import_module("numba.core.runtime").rtsys.initialize(context)
+        found = self._load_overload(signature, context)
+        if found is None:
             _announce()
+            self._compile_ahead()
+            found = self._load_overload(signature, context)
+        return found
 
-    def on_end(self, event: Any) -> None:
-        pass
+    def holds(self, signature: Any, context: Any) -> bool:
+        return self._cache_file.load(self._index_key(signature, context.codegen())) is not None
+
+    def _compile_ahead(self) -> None:
+        from swkeys.keywords.compiling.ahead import compile_ahead
+        from swkeys.keywords.compiling.signatures import example_calls
+
+        modules = {each.__module__ for each in KERNELS if each.__module__.startswith("swkeys.")}
+        if self._py_func.__module__ in modules - self._modules_tried and example_calls(self._py_func):
+            self._modules_tried.update(modules)
+            compile_ahead(sorted(modules))
 
 
 @functools.cache
@@ -41,20 +57,18 @@ def _announce() -> None:
     print(compiling_notice(), file=sys.stderr, flush=True)
 
 
-events.register("numba:compile", _Announcer())
-
-
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk, and lets other threads run."""
-    _KERNELS.add(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     # The setting is put back, since the program may have numba code of its own.
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{KernelLocator.__module__}.{KernelLocator.__name__}"
     try:
-        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-        return cast(Function, compiler(function))
+        dispatcher._cache = KernelCache(function)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
+    KERNELS.append(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def step(function: Function) -> Function:
@@ -62,11 +76,6 @@ def step(function: Function) -> Function:
     return cast(
         Function, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
     )
-
-
-def merged_step(function: Function) -> Function:
-    """A `step` that is pasted into its one caller, so the large steps under it are optimised less often."""
-    return cast(Function, numba.njit(inline="always")(function))
 
 
 def inner_step(function: Function) -> Function:
@@ -110,14 +119,11 @@ def find_slot(slots: Array, size: int, keys: Array, key: Any) -> Any:
 @inner_step
 def position(ordered: Array, key: Any) -> int:
     """Where `key` is in a sorted array, or -1."""
-    low, high = 0, len(ordered)
-    while low < high:
-        middle = (low + high) >> 1
-        if ordered[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < len(ordered) and ordered[low] == key else -1
+    low, size = 0, len(ordered)
+    while size > 1:  # with no branch that depends on the key, and so none to mispredict
+        half = size >> 1
+        low, size = low + half * (ordered[np.uint64(low + half)] <= key), size - half
+    return low if size and ordered[np.uint64(low)] == key else -1
 
 
 @inner_step
@@ -132,7 +138,12 @@ def _count_trailing_zeros(typing_context: Any, bits: Any) -> Any:
     return bits(bits), generate
 
 
-_trailing_zeros = import_module("numba.extending").intrinsic(_count_trailing_zeros)
+def _count_ones(typing_context: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+_intrinsic = import_module("numba.extending").intrinsic
+_trailing_zeros, count_bits = _intrinsic(_count_trailing_zeros), _intrinsic(_count_ones)
 
 
 @inner_step

@@ -4,7 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
-from swkeys.keywords.analysis.records import Batch, from_code_points
+from swkeys.keywords.analysis.records import Batch, TokenArray, from_code_points
+from swkeys.keywords.arrays import Float64Array, Int32Array, Int64Array, UInt64Array
 from swkeys.keywords.compiled import Array, find_slot, kernel
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
@@ -78,7 +79,14 @@ class _Tally:
 
 
 @kernel
-def _add_counts(slots: Array, known: Array, totals: Array, size: int, keys: Array, counts: Array) -> int:
+def _add_counts(
+    slots: Int32Array,
+    known: UInt64Array,
+    totals: Float64Array,
+    size: int,
+    keys: UInt64Array,
+    counts: Float64Array,
+) -> int:
     for index in range(len(keys)):
         slot = find_slot(slots, len(slots), known, keys[index])
         if slots[slot] < 0:
@@ -89,7 +97,7 @@ def _add_counts(slots: Array, known: Array, totals: Array, size: int, keys: Arra
 
 
 @kernel
-def _counts_of(slots: Array, known: Array, totals: Array, keys: Array) -> Array:
+def _counts_of(slots: Int32Array, known: UInt64Array, totals: Float64Array, keys: UInt64Array) -> Array:
     counts = np.zeros(len(keys))
     for index in range(len(keys)):
         place = slots[find_slot(slots, len(slots), known, keys[index])]
@@ -146,7 +154,7 @@ class Corpus:
 
 
 @kernel
-def _documents_of_words(tokens: Array, bounds: Array, word_count: int) -> Array:
+def _documents_of_words(tokens: TokenArray, bounds: Int64Array, word_count: int) -> Array:
     counts, last_seen = np.zeros(word_count), np.full(word_count, -1)
     for document in range(len(bounds) - 1):
         for token in tokens[bounds[document] : bounds[document + 1]]:

@@ -1,7 +1,8 @@
 """The first three stages of extraction under one set of options, which tagging and learning share."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.options import Options
 from swkeys.keywords.proposing.terms import Terms, find_terms
-from swkeys.keywords.reading import read
+from swkeys.keywords.reading import read_parts
 from swkeys.keywords.scoring.registry import scorer_for
 from swkeys.keywords.scoring.scorer import Scorer
 from swkeys.keywords.types import MAX_CHARACTERS, Document, TextError, UnsupportedLanguageError
@@ -72,7 +73,7 @@ class Stages:
         Text too short to tell is read in its field's language, or else in the collection's `usual` one: by
         default, that of most here.
         """
-        seen: Counter[str] = Counter()
+        seen: dict[str, int] = defaultdict(int)
         waiting: list[tuple[int, str, int, Detected]] = []
         size = 0
 
@@ -126,7 +127,7 @@ class Stages:
     def propose(
         self, batch: Batch, sentences: Sentences | None = None, boilerplate: Array = _NO_BOILERPLATE
     ) -> Terms:
-        """The papers' methods get all of the text, as the papers define them."""
+        """Uses the batch up. The papers' methods get all of the text, as the papers define them."""
         if self._term_words is TermWords.NOUN_PHRASES:
             batch = without_repeats(batch, sentences or sentences_of(batch), boilerplate)
             batch = batch.language.with_topic_words(batch)
@@ -140,7 +141,7 @@ class Stages:
 
     def count(self, batch: Batch, corpus: Corpus) -> None:
         if self.scorer.needs_phrase_df or not batch.language.has_indexed_words:
-            corpus.add_terms(self.propose(batch))
+            corpus.add_terms(self.propose(replace(batch, tokens=batch.tokens.copy())))
         else:
             corpus.add_words(batch)
 
@@ -157,9 +158,12 @@ class Stages:
 
 
 def _title_and_prose(document: Document | str) -> tuple[str, int]:
-    document = _checked(document)
-    _require_within_limit(len(document.text) + len(document.title))
-    body, title = read(document)
+    body, title = document if isinstance(document, tuple) and len(document) == 2 else (document, "")
+    if not (isinstance(body, str) and isinstance(title, str)):
+        wrong = title if isinstance(body, str) else body
+        raise TextError(f"It is {wrong!r:.40}, not text. Give a string, or a Document of strings.")
+    _require_within_limit(len(body) + len(title))
+    body, title = read_parts(body, title)
     text = f"{title}\n\n{body}" if title else body
     _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
     return text, len(title)
@@ -180,12 +184,12 @@ def _in_languages(place: int, text: str, title_length: int, detected: Detected, 
                 others=tuple(each for each in others if each.size() > _LEAST_PART * main.size())
             )
     language = language_of(usual if usual in detected.plausible else detected.code)
-    if language.missing_extra() and "ja" in detected.plausible and not language_of("ja").missing_extra():
-        language = language_of("ja")  # its characters fit Japanese too, and the owner has only that
     if extra := language.missing_extra():
-        raise UnsupportedLanguageError(
-            f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
-        )
+        language = language_of("ja")  # its characters may fit Japanese too, and the owner have only that
+        if "ja" not in detected.plausible or language.missing_extra():
+            raise UnsupportedLanguageError(
+                f"Its language needs the `{extra}` extra. Install swkeys with it: pip install '.[{extra}]'."
+            )
     return Prose(place, language, text, title_length)
 
 
@@ -211,14 +215,6 @@ def _in_languages_of_fields(place: int, document: FieldedDocument, usual: FieldL
         Prose(place, language_of("en"), "", 0)
     ]
     return main._replace(others=tuple(others))
-
-
-def _checked(document: object) -> Document:
-    parts = document if isinstance(document, tuple) and len(document) == 2 else (document, "")
-    for part in parts:
-        if not isinstance(part, str):
-            raise TextError(f"It is {part!r:.40}, not text. Give a string, or a Document of strings.")
-    return Document(*parts)
 
 
 def _require_within_limit(size: int) -> None:

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from swkeys.keywords.arrays import Int32Array, UInt32Array, UInt64Array
 from swkeys.keywords.compiled import Array, find_slot, inner_step, kernel, spread, table_size
 
 
 @kernel
-def hash_slots(keys: Array) -> Array:
+def hash_slots(keys: UInt64Array | UInt32Array) -> Array:
     slots = np.full(table_size(2 * len(keys)), -1, np.int32)
     for index, key in enumerate(keys):
         slots[find_slot(slots, len(slots), keys, key)] = index
@@ -16,7 +17,7 @@ def hash_slots(keys: Array) -> Array:
 
 
 @kernel
-def places_of(slots: Array, known: Array, keys: Array) -> Array:
+def places_of(slots: Int32Array, known: UInt64Array, keys: UInt64Array) -> Array:
     """Where each key is in `known`, whose `hash_slots` are `slots`; or -1."""
     places = np.empty(len(keys), np.int64)
     for index, key in enumerate(keys):
@@ -27,8 +28,8 @@ def places_of(slots: Array, known: Array, keys: Array) -> Array:
 class KeySet(NamedTuple):
     """Keys that are stored spread, in 32 bits."""
 
-    keys: Array
-    slots: Array
+    keys: UInt32Array
+    slots: Int32Array
 
     @classmethod
     def of(cls, keys: Array) -> "KeySet":

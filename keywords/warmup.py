@@ -1,5 +1,7 @@
 """Loads the kernels ahead of the first document."""
 
+from importlib import import_module
+
 import numpy as np
 
 from swkeys.keywords.analysis.records import to_code_points
@@ -20,9 +22,11 @@ def warm_up() -> None:
     """Compiles every kernel that is not cached yet. Call it before forking, so that it happens once."""
     # Once glibc has freed a block this large, it keeps a batch's memory for the next: a tenth less time.
     np.empty(_WORKING_BYTES, np.uint8)
+    # With all their modules loaded first, the missing kernels are compiled in one go.
+    import_module("swkeys.keywords.scoring.papers")
     for method in ("blend", "betweenness"):
         extractor = Extractor(Options(method=method, f0=1, protected=("heat pump",)))
-        extractor.extract_many([_ENGLISH, _ENGLISH])
+        extractor.extract_many([_ENGLISH * times for times in range(1, 11)])
     Extractor(Options(method="small-world", f0=1)).extract(_ENGLISH)
     for method in ("pagerank", "keygraph"):
         Extractor(Options(method=method)).extract(_ENGLISH)

@@ -5,8 +5,9 @@ import Stemmer
 
 from swkeys.keywords.analysis.characters import HASH_BASE
 from swkeys.keywords.analysis.plurals import PLURAL_CUTS, SINGULAR_ENDINGS, SINGULAR_LENGTHS
-from swkeys.keywords.analysis.records import Batch, from_code_points, to_code_points
-from swkeys.keywords.compiled import ONE, ZERO, Array, find_slot, kernel, table_size
+from swkeys.keywords.analysis.records import Batch, WordArray, from_code_points, to_code_points
+from swkeys.keywords.arrays import CodePoints, UInt32Array
+from swkeys.keywords.compiled import ONE, ZERO, find_slot, kernel, table_size
 
 
 def key_by_singular(batch: Batch) -> None:
@@ -27,7 +28,7 @@ def key_by_stem(batch: Batch, algorithm: str) -> None:
 
 
 @kernel
-def _set_keys(words: Array, forms: Array, make_singular: bool) -> None:
+def _set_keys(words: WordArray, forms: UInt32Array | CodePoints, make_singular: bool) -> None:
     """Keys skip hyphens and run on from word to word: "data set", "data-set" and "datasets" are one."""
     slots, keys = np.full(table_size(2 * len(words)), -1, np.int32), np.empty(len(words), np.uint64)
     start = 0

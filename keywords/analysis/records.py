@@ -1,10 +1,11 @@
 """The integer form of a batch of documents, which every later stage works on."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
+from swkeys.keywords.arrays import Of
 from swkeys.keywords.compiled import Array
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ WORD = np.dtype(
     ],
     align=True,
 )
+WordArray = Annotated[Array, Of(WORD)]
 TOKEN = np.dtype(
     [
         ("word", "u4"),
@@ -85,6 +87,7 @@ TOKEN = np.dtype(
     ],
     align=True,
 )
+TokenArray = Annotated[Array, Of(TOKEN)]
 TERM = np.dtype(
     [
         ("key", "u8"),
@@ -106,7 +109,9 @@ TERM = np.dtype(
     ],
     align=True,
 )
+TermArray = Annotated[Array, Of(TERM)]
 OCCURRENCE = np.dtype([("term", "u4"), ("start", "u4"), ("end", "u4"), ("sentence", "u4")], align=True)
+OccurrenceArray = Annotated[Array, Of(OCCURRENCE)]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,23 @@
 """Knows sentences by a key, and takes out those that a document or its collection repeats."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from swkeys.keywords.analysis.characters import HASH_BASE
-from swkeys.keywords.analysis.records import FREE, IN_TITLE, LEAD, NUMBER, OTHER, PUNCTUATION, Batch
+from swkeys.keywords.analysis.records import (
+    FREE,
+    IN_TITLE,
+    LEAD,
+    NUMBER,
+    OTHER,
+    PUNCTUATION,
+    Batch,
+    TokenArray,
+    WordArray,
+)
+from swkeys.keywords.arrays import Int64Array, Of, UInt64Array
 from swkeys.keywords.compiled import ONE, ZERO, Array, find_slot, inner_step, kernel, position, table_size
 
 SENTENCE = np.dtype(
@@ -21,6 +32,7 @@ SENTENCE = np.dtype(
     ],
     align=True,
 )
+SentenceArray = Annotated[Array, Of(SENTENCE)]
 _LONGEST_LEAD = 30
 _LONG_TITLE, _LONGEST_TITLE = 5, 100
 
@@ -35,14 +47,18 @@ def sentences_of(batch: Batch) -> Sentences:
 
 
 def without_repeats(batch: Batch, sentences: Sentences, boilerplate: Array) -> Batch:
-    """`boilerplate` holds sorted keys. A document with no title then gets its first sentence marked."""
-    tokens, bounds = _keep(batch.tokens, batch.bounds, sentences.rows, boilerplate)
+    """`boilerplate` holds sorted keys. A document with no title then gets its first sentence marked.
+
+    The tokens are moved up in place, so `batch` is of no use afterwards.
+    """
+    bounds = _keep(batch.tokens, batch.bounds, sentences.rows, boilerplate)
+    tokens = batch.tokens[: bounds[-1]]
     _mark_leads(tokens, bounds, batch.words)
     return replace(batch, tokens=tokens, bounds=bounds, document_keys=sentences.document_keys)
 
 
 @kernel
-def mark_titles(tokens: Array, bounds: Array, title_lengths: Array) -> None:
+def mark_titles(tokens: TokenArray, bounds: Int64Array, title_lengths: Int64Array) -> None:
     for document in range(len(bounds) - 1):
         for at in range(bounds[document], bounds[document + 1]):
             if tokens[at].end > title_lengths[document]:
@@ -51,7 +67,7 @@ def mark_titles(tokens: Array, bounds: Array, title_lengths: Array) -> None:
 
 
 @kernel
-def _find(tokens: Array, bounds: Array, words: Array) -> tuple[Array, Array]:
+def _find(tokens: TokenArray, bounds: Int64Array, words: WordArray) -> tuple[Array, Array]:
     total = 0
     for token in tokens:
         total += token.opens
@@ -94,10 +110,14 @@ def _end_of_title_again(tokens: Array, title: int, title_length: int, start: int
 
 
 @kernel
-def _keep(tokens: Array, old_bounds: Array, sentences: Array, boilerplate: Array) -> tuple[Array, Array]:
-    kept, bounds = np.empty_like(tokens), np.zeros(len(old_bounds), np.int64)
+def _keep(
+    tokens: TokenArray, old_bounds: Int64Array, sentences: SentenceArray, boilerplate: UInt64Array
+) -> Array:
+    """Returns the new bounds."""
+    starts, bounds = np.empty(len(sentences), np.int64), np.zeros(len(old_bounds), np.int64)
     count = title_length = resume = 0
-    for sentence in sentences:
+    for index in range(len(sentences)):
+        sentence = sentences[index]
         origin, stop = old_bounds[sentence.document], old_bounds[sentence.document + 1]
         start: Any = np.int64(sentence.start)
         end: Any = np.int64(sentence.end)
@@ -106,18 +126,20 @@ def _keep(tokens: Array, old_bounds: Array, sentences: Array, boilerplate: Array
         elif resume <= origin:
             again = _end_of_title_again(tokens, origin, min(title_length, _LONGEST_TITLE), start, stop)
             resume = again if again > start else resume
-        if not sentence.is_repeat and position(boilerplate, sentence.key) < 0:
-            first = count
-            for at in range(max(start, resume), end):
-                kept[np.uint64(count)] = tokens[at]
-                count += 1
-            if count > first:
-                kept[first].opens = kept[first].apart = True
-                kept[first].bound = FREE
-        bounds[sentence.document + 1] = count
+        is_kept = not sentence.is_repeat and position(boilerplate, sentence.key) < 0
+        starts[index] = max(start, resume) if is_kept else end
+    for index in range(len(sentences)):
+        first = count
+        for at in range(starts[index], np.int64(sentences[index].end)):
+            tokens[np.uint64(count)] = tokens[np.uint64(at)]
+            count += 1
+        if count > first:
+            tokens[first].opens = tokens[first].apart = True
+            tokens[first].bound = FREE
+        bounds[sentences[index].document + 1] = count
     for document in range(1, len(bounds)):
         bounds[document] = max(bounds[document], bounds[document - 1])
-    return kept[:count], bounds
+    return bounds
 
 
 @inner_step
@@ -132,7 +154,7 @@ def _first_sentence_with_terms(tokens: Array, start: int, stop: int) -> tuple[in
 
 
 @kernel
-def _mark_leads(tokens: Array, bounds: Array, words: Array) -> None:
+def _mark_leads(tokens: TokenArray, bounds: Int64Array, words: WordArray) -> None:
     for document in range(len(bounds) - 1):
         stop = bounds[document + 1]
         if stop == bounds[document] or tokens[bounds[document]].part == IN_TITLE:

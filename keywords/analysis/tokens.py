@@ -25,6 +25,7 @@ from swkeys.keywords.analysis.sentences import (
     mark_uninformative_capitals,
 )
 from swkeys.keywords.analysis.words import read_token
+from swkeys.keywords.arrays import CodePoints, Int64Array, UInt8Array
 from swkeys.keywords.compiled import ZERO, Array, find_slot, kernel, table_size
 from swkeys.keywords.languages.language import Language
 
@@ -57,7 +58,7 @@ def joined(texts: Sequence[str]) -> str:
 
 @kernel
 def _scan(
-    codes: Array, starts: Array, morpheme_ends: Array, elides: bool, most_words: int
+    codes: CodePoints, starts: Int64Array, morpheme_ends: UInt8Array, elides: bool, most_words: int
 ) -> tuple[Array, Array, Array, Array]:
     """Gives up on reaching `most_words` distinct words."""
     tokens, words = np.empty(len(codes), TOKEN), np.empty(most_words, WORD)

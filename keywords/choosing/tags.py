@@ -8,6 +8,7 @@ from itertools import compress, pairwise, repeat
 import numpy as np
 
 from swkeys.keywords.analysis.records import ALONE, IN_TITLE, Batch
+from swkeys.keywords.arrays import BoolArray, Float64Array, Int64Array
 from swkeys.keywords.compiled import Array, kernel
 from swkeys.keywords.options import Options
 from swkeys.keywords.profile.profile import Profile
@@ -109,7 +110,7 @@ def best_places(
 
 @kernel
 def _best(
-    weights: Array, bounds: Array, comes_first: Array, top: int, min_weight: float
+    weights: Float64Array, bounds: Int64Array, comes_first: BoolArray, top: int, min_weight: float
 ) -> tuple[Array, Array]:
     places, chosen_bounds = np.empty(len(weights) + 1, np.int64), np.zeros(len(bounds), np.int64)
     for document in range(len(bounds) - 1):

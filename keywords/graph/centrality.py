@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from swkeys.keywords.arrays import Float32Table, Int64Table
 from swkeys.keywords.compiled import Array, kernel
 from swkeys.keywords.graph.adjacency import adjacency
-
-DAMPING = 0.85
+from swkeys.keywords.graph.ranks import iterate_ranks
 
 
 def degrees(nodes: int, links: Array) -> Array:
@@ -13,7 +13,7 @@ def degrees(nodes: int, links: Array) -> Array:
 
 
 @kernel
-def betweenness_and_closeness(nodes: int, links: Array) -> tuple[Array, Array]:
+def betweenness_and_closeness(nodes: int, links: Int64Table) -> tuple[Array, Array]:
     """Brandes's betweenness, not normalised; and closeness, scaled by the share of nodes in reach."""
     offsets, neighbours = adjacency(nodes, links)
     betweenness, closeness = np.zeros(nodes), np.zeros(nodes)
@@ -45,27 +45,5 @@ def betweenness_and_closeness(nodes: int, links: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def pagerank(weights: Array, tolerance: float) -> Array:
-    """Power iteration on symmetric link weights, until a step moves the ranks by under `tolerance`."""
-    nodes = len(weights)
-    ranks, following, totals = np.full(nodes, 1 / nodes), np.empty(nodes), np.zeros(nodes)
-    for node in range(nodes):
-        for other in range(nodes):
-            totals[other] += weights[node, other]
-    for _ in range(200):
-        following[:] = 0
-        stranded = 0.0
-        for node in range(nodes):
-            if totals[node]:
-                share = ranks[node] / totals[node]
-                for other in range(nodes):
-                    following[other] += share * weights[node, other]
-            else:
-                stranded += ranks[node]
-        change = 0.0
-        for node in range(nodes):
-            rank = DAMPING * following[node] + (1 - DAMPING + DAMPING * stranded) / nodes
-            change, ranks[node] = change + abs(rank - ranks[node]), rank
-        if change < tolerance:
-            break
-    return ranks
+def pagerank(weights: Float32Table, tolerance: float) -> Array:
+    return iterate_ranks(weights, tolerance)

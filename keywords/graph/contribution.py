@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, inner_step, kernel, merged_step, step
+from swkeys.keywords.arrays import Int64Table
+from swkeys.keywords.compiled import Array, inner_step, kernel, step
 from swkeys.keywords.graph.adjacency import adjacency
 from swkeys.keywords.graph.blocks import find_blocks
 from swkeys.keywords.graph.detours import detours
 
 
 @kernel
-def contributions(nodes: int, links: Array) -> Array:
+def contributions(nodes: int, links: Int64Table) -> Array:
     """`CB_v = L'_Gv - L'_v` of every node, exactly.
 
     Both are means of `d'` over the pairs that leave out `v`: with `v` removed, and with it in the graph.
@@ -79,13 +80,15 @@ def _growth_by_parting(places: Array, offsets: Array, neighbours: Array) -> Arra
                 across = component - 1 - (places[block].subtree if is_below else component - place.hanging)
                 parted_ends[node] += across
                 lost_steps[node] += across * distance[other]
-    w_sum = diameters.sum()
+    w_sum = 0
+    for diameter in diameters:
+        w_sum += int(diameter)
     for node in range(nodes):
         parted_ends[node] = parted_ends[node] // 2 * w_sum - lost_steps[node]
     return parted_ends
 
 
-@merged_step
+@step
 def _add_detours(growth: Array, places: Array, offsets: Array, neighbours: Array) -> None:
     """In a block, each node stands for all those that enter the block through it."""
     nodes = len(places)

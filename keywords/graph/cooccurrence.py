@@ -2,32 +2,15 @@
 
 import numpy as np
 
+from swkeys.keywords.analysis.records import OccurrenceArray
+from swkeys.keywords.arrays import Float32Table, Int32Array
 from swkeys.keywords.compiled import Array, kernel
+from swkeys.keywords.graph.sharing import count_shared_sentences
 
 
 @kernel
-def shared_sentences(occurrences: Array, node_of_term: Array, nodes: int) -> Array:
-    """How many sentences hold both of each two nodes; on the diagonal, how many hold the one.
-
-    A term is no node if its `node_of_term` is -1, or `nodes` or more.
-    """
-    shared = np.zeros((nodes, nodes), np.float32)
-    present, last_sentence = np.empty(nodes, np.uint32), np.full(nodes, -1)
-    count, sentence = 0, np.int64(-1)
-    for occurrence in occurrences:
-        node = node_of_term[occurrence.term]
-        if not 0 <= node < nodes or last_sentence[node] == occurrence.sentence:
-            continue
-        if occurrence.sentence != sentence:
-            count, sentence = 0, np.int64(occurrence.sentence)
-        row = np.uint32(node)
-        for index in range(count):
-            shared[row, present[index]] += 1
-            shared[present[index], row] += 1
-        shared[row, row] += 1
-        present[count], last_sentence[row] = row, sentence
-        count += 1
-    return shared
+def shared_sentences(occurrences: OccurrenceArray, node_of_term: Int32Array, nodes: int) -> Array:
+    return count_shared_sentences(occurrences, node_of_term, nodes)
 
 
 def strongest_links(shared: Array, measure: str, mean_degree: float) -> Array:
@@ -46,7 +29,7 @@ def strongest_links(shared: Array, measure: str, mean_degree: float) -> Array:
 
 @kernel
 def _scored_pairs(
-    shared: Array, jaccard: bool, mutual_information: bool
+    shared: Float32Table, jaccard: bool, mutual_information: bool
 ) -> tuple[Array, Array, Array, Array]:
     nodes = len(shared)
     size = nodes * nodes // 2 + 1

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from swkeys.keywords.compiled import Array, inner_step, merged_step, step
+from swkeys.keywords.compiled import Array, inner_step, step
 from swkeys.keywords.graph.adjacency import adjacency
 
 # A table of path lengths is symmetric, so it is kept as strips this wide, each down to the diagonal.
 _STRIP = 64
 
 
-@merged_step
+@step
 def detours(weights: Array, links: Array) -> Array:
     """For each node, the steps that its removal adds to the paths of other pairs, times their two weights."""
     nodes = len(weights)

@@ -11,6 +11,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from swkeys.keywords.analysis.records import to_code_points
+from swkeys.keywords.languages.english.recognising import is_plainly_english
 from swkeys.keywords.languages.evidence import COUNTED, SCORED, survey, table
 from swkeys.keywords.languages.registry import CODES
 from swkeys.keywords.types import UnsupportedLanguageError
@@ -19,7 +20,7 @@ _DOUBT = 24  # a lead of less than one common word settles nothing
 _LEAST_KNOWN_SHARE, _FEWEST_WORDS = 0.7, 8
 _SAMPLE = 400
 _CLD3_CODES = {"iw": "he", "fil": "tl", "bs": "hr", "xh": "zu"}
-_KANA, _HAN = re.compile("[ぁ-ヺ]"), re.compile("[一-鿿]")
+_KANA, _HAN_RUN = re.compile("[ぁ-ヺ]"), re.compile("[一-鿿]+")
 _NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
 _MOST_QUERY_LANGUAGES = 3
 _LEAST_FIELD_LEAD = 0.2
@@ -41,7 +42,7 @@ _ENGLISH = Detected("en")
 
 def detect(text: str) -> Detected:
     """Raises `UnsupportedLanguageError` if no part of the text is in a language that can be read."""
-    if _is_plainly_english(text):
+    if is_plainly_english(text.encode("utf-8", "replace")):
         return _ENGLISH
     scores, runs, words, known, other_script = survey(to_code_points(text), *table())
     totals: list[float] = scores.tolist()
@@ -84,7 +85,7 @@ def query_languages(query: str, usual: str = "") -> list[str]:
     """A few words can't be told apart safely, so a query is read in each language that it may be in."""
     if _KANA.search(query):
         return ["ja"]
-    if _HAN.search(query):
+    if _HAN_RUN.search(query):
         code, plausible, _ = _of_han(query)
         return [usual] if usual in plausible else sorted(plausible) or [code]
     totals: list[float] = survey(to_code_points(query), *table())[0].tolist()
@@ -95,25 +96,6 @@ def query_languages(query: str, usual: str = "") -> list[str]:
     if not likely and _NOT_LATIN.search(query) and (code := _ask_library(query)[0]) in CODES:
         likely = [code]
     return list(dict.fromkeys([usual or "en", *likely, "en"]))
-
-
-def _is_plainly_english(text: str) -> bool:
-    """Most text is, which its commonest words show in a fraction of the time."""
-    centre, reach = len(text) // 2, 400 if len(text) < 3000 else 1000
-    middle = text[max(centre - reach, 0) : centre + reach]
-    enough, seen = max(2, len(middle) / 160), middle.count(" the ")
-    if seen <= enough and (not seen or seen + middle.count(" of ") + middle.count(" and ") <= enough):
-        return False
-    for paragraph in text.split("\n\n"):
-        if not (" the " in paragraph or " and " in paragraph or _is_short_and_latin(paragraph)):
-            return False
-    return True
-
-
-def _is_short_and_latin(paragraph: str) -> bool:
-    return len(paragraph) < 100 and (
-        paragraph.isascii() or paragraph.strip("“”‘’").replace("’", "").isascii()
-    )
 
 
 def _of_several(text: str, runs: list[list[int]]) -> Detected | None:
@@ -129,8 +111,8 @@ def _of_several(text: str, runs: list[list[int]]) -> Detected | None:
 
 def _of_han(text: str) -> Detected:
     """With no kana, the forms of its characters may still show that a short text is Japanese."""
-    characters = "".join(_HAN.findall(text, 0, _SAMPLE))
-    if not _is_in_set(characters, "shift_jis") or len(characters) > 40:
+    characters = "".join(_HAN_RUN.findall(text, 0, _SAMPLE))
+    if len(characters) > 40 or not _is_in_set(characters, "shift_jis"):
         return Detected("zh")
     if _is_in_set(characters, "gb2312") or _is_in_set(characters, "big5"):
         return Detected("zh", frozenset(("zh", "ja")))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swkeys.keywords.analysis.characters import BIG, FOREIGN, HASH_BASE, folded_at, kind_at
+from swkeys.keywords.arrays import CodePoints, UInt8Array, UInt32Array
 from swkeys.keywords.compiled import ZERO, Array, inner_step, kernel, step
 from swkeys.keywords.languages.word_lists import SHORT_HASH_FACTOR, word_list
 
@@ -142,7 +143,7 @@ def _stands_out(passage: Any, main: int) -> bool:
 
 @kernel
 def survey(
-    codes: Array, hashes: Array, zipf: Array, languages: Array, buckets: Array
+    codes: CodePoints, hashes: UInt32Array, zipf: UInt8Array, languages: UInt8Array, buckets: UInt32Array
 ) -> tuple[Array, Array, int, int, int]:
     """Each language's score; runs of one language as start and number; and words read, known and not Latin.
 

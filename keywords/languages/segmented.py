@@ -22,6 +22,7 @@ from swkeys.keywords.analysis.records import (
     to_code_points,
 )
 from swkeys.keywords.analysis.tokens import GAP, joined, tokenise
+from swkeys.keywords.arrays import CodePoints, UInt8Array
 from swkeys.keywords.compiled import Array, kernel
 from swkeys.keywords.languages.english.lexicon import describe_words, english_lexicon
 from swkeys.keywords.languages.language import Language, TermWords
@@ -126,7 +127,7 @@ def _chunks(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
 
 
 @kernel
-def mark_ends(codes: Array, morphemes: bytes, marks: Array) -> None:
+def mark_ends(codes: CodePoints, morphemes: bytes, marks: UInt8Array) -> None:
     character = size = number = 0
     is_end = True
     for digit in morphemes:

@@ -19,8 +19,12 @@ from swkeys.keywords.analysis.records import (
     SPACED,
     SURE_PLURAL,
     Batch,
+    TermArray,
+    TokenArray,
+    WordArray,
     from_code_points,
 )
+from swkeys.keywords.arrays import UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position, spread
 from swkeys.keywords.languages.english.lexicon import english_lexicon
 
@@ -53,7 +57,9 @@ def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_p
 
 
 @kernel
-def _spell(terms: Array, tokens: Array, words: Array, letters: Array, fixed_plurals: Array) -> Array:
+def _spell(
+    terms: TermArray, tokens: TokenArray, words: WordArray, letters: UInt32Array, fixed_plurals: UInt32Array
+) -> Array:
     size = 0
     for term in terms:
         for token in tokens[term.example : term.example + term.length]:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.analysis.characters import hash_of
-from swkeys.keywords.analysis.records import LETTERS, NAME, NOUN, NUMBER
+from swkeys.keywords.analysis.records import LETTERS, NAME, NOUN, NUMBER, TokenArray, WordArray
+from swkeys.keywords.arrays import Int8Table, UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, step
 from swkeys.keywords.languages.features import feature_row
 from swkeys.keywords.version import DATA
@@ -83,7 +84,7 @@ def context_rows(tokens: Array, clues: Array, at: int, rows: Array) -> None:
 
 
 @kernel
-def assign_roles(tokens: Array, words: Array, letters: Array, weights: Array) -> None:
+def assign_roles(tokens: TokenArray, words: WordArray, letters: UInt32Array, weights: Int8Table) -> None:
     """`nouniness` becomes the margin by which the chosen role won."""
     clues = word_clues(words, letters)
     rows, scores = np.empty(FEATURES, np.uint64), np.empty(ROLES, np.int64)

@@ -6,6 +6,7 @@ import numpy as np
 
 from swkeys.keywords.analysis.repeats import Sentences
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.tables import hash_slots, places_of
 
 LEAST_DOCUMENTS = 10
 _LEAST_REPEATS = 5
@@ -32,10 +33,12 @@ def boilerplate_sentences(batches: Sequence[Sentences]) -> Array:
         return np.concatenate([batch.rows[name] for batch in batches])
 
     document_of = column("document") + np.repeat(firsts[:-1], [len(batch.rows) for batch in batches])
-    counted = np.isin(document_of, originals) & (column("is_repeat") == 0)
+    counted = (np.bincount(originals, minlength=firsts[-1]) > 0)[document_of] & (column("is_repeat") == 0)
     document_of, lengths = document_of[counted], (column("end") - column("start"))[counted]
     in_title, has_colon = column("in_title")[counted] > 0, column("has_colon")[counted] > 0
-    keys, key_of, repeats = np.unique(column("key")[counted], return_inverse=True, return_counts=True)
+    keys = column("key")[counted]
+    key_of = places_of(hash_slots(keys), keys, keys)  # one place stands for all that have its key
+    repeats = np.bincount(key_of)
 
     def in_its_document(values: Array) -> Array:
         sums: Array = np.bincount(document_of, values)[document_of]
@@ -55,8 +58,7 @@ def boilerplate_sentences(batches: Sequence[Sentences]) -> Array:
         | enough(in_text, _WIDESPREAD)
         | enough(in_text & (own_share > _OWN_SHARE) & ((lengths >= _LONG_SENTENCE) | in_template), _RARE)
     )
-    found: Array = keys[is_boilerplate]
-    return found
+    return np.sort(keys[np.flatnonzero(is_boilerplate)])
 
 
 def boilerplate_contexts(rows: Array, contexts: Array, holders: Array, documents: int) -> Array:

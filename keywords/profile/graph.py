@@ -4,18 +4,19 @@ It is the small-world idea one level up. The documents that hold a topic share o
 form a cluster. Those that hold a general word don't.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from swkeys.keywords.analysis.records import BODY
+from swkeys.keywords.analysis.records import BODY, TermArray
+from swkeys.keywords.arrays import Float32Array, Int32Array, Int64Array, Of, UInt64Array
 from swkeys.keywords.compiled import Array, inner_step, kernel
-from swkeys.keywords.proposing.terms import Terms
+from swkeys.keywords.profile.phrases import UseArray
 from swkeys.keywords.tables import keep_best
 
 LINKS = 24  # of a document
 LINK = np.dtype([("row", "i4"), ("weight", "f4"), ("in_title", "u4")])
+LinkTable = Annotated[Array, Of(LINK, 2)]
 NEIGHBOURS = 10
 _SEARCH_LINKS = 10
 _MOST_HOLDERS = 32  # of a phrase; those that weigh it most stand for all
@@ -23,32 +24,27 @@ _PAIRED_HOLDERS = 12
 
 
 class Graph(NamedTuple):
-    document_keys: Array
+    document_keys: UInt64Array
     """Sorted."""
-    links: Array
+    links: LinkTable
     """A row for each document, weightiest first, of length 1 as a vector. Unused ones weigh 0."""
-    holders: Array
+    holders: Int32Array
     """Each phrase's documents, from `holder_bounds[row]` on."""
-    holder_weights: Array
-    holder_bounds: Array
+    holder_weights: Float32Array
+    holder_bounds: Int64Array
 
     @classmethod
     def of(cls, document_keys: Array, links: Array, phrases: int) -> "Graph":
         return cls(document_keys, links, *_by_phrase(links, phrases))
 
 
-def graph_of(batches: Sequence[Terms], rows: Sequence[Array], uses: Array) -> Graph:
-    keys = np.concatenate([found.batch.document_keys for found in batches])
-    links = [
-        links_of(found.terms, found.bounds, own, uses, len(keys))
-        for found, own in zip(batches, rows, strict=True)
-    ]
-    order = np.argsort(keys)
-    return Graph.of(keys[order], np.concatenate(links).take(order, axis=0), len(uses))
+def graph_of(document_keys: Array, links: Array, phrases: int) -> Graph:
+    order = np.argsort(document_keys)
+    return Graph.of(document_keys[order], links.take(order, axis=0), phrases)
 
 
 @kernel
-def links_of(terms: Array, bounds: Array, rows: Array, uses: Array, documents: int) -> Array:
+def links_of(terms: TermArray, bounds: Int64Array, rows: Int32Array, uses: UseArray, documents: int) -> Array:
     links = np.zeros((len(bounds) - 1, LINKS), LINK)
     best, weights = np.empty(LINKS + 1, np.int64), np.empty(LINKS + 1, np.float32)
     for document in range(len(bounds) - 1):
@@ -73,7 +69,7 @@ def links_of(terms: Array, bounds: Array, rows: Array, uses: Array, documents: i
 
 
 @kernel
-def _by_phrase(links: Array, phrases: int) -> tuple[Array, Array, Array]:
+def _by_phrase(links: LinkTable, phrases: int) -> tuple[Array, Array, Array]:
     bounds, sizes = np.zeros(phrases + 1, np.int64), np.zeros(phrases, np.int64)
     for document in range(len(links)):
         for link in links[document]:
@@ -109,7 +105,7 @@ def _mean_likeness(links: Array, documents: Array, left_out: int, totals: Array)
 
 
 @kernel
-def clustering_of(links: Array, holders: Array, holder_bounds: Array) -> Array:
+def clustering_of(links: LinkTable, holders: Int32Array, holder_bounds: Int64Array) -> Array:
     """For each phrase, how many times more alike its documents are than any two, apart from the phrase."""
     totals, clustering = (
         np.zeros(len(holder_bounds), np.float32),

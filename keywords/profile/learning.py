@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from swkeys.keywords.analysis.records import ALONE, IN_TITLE, Batch
+from swkeys.keywords.analysis.records import ALONE, IN_TITLE, Batch, from_code_points
 from swkeys.keywords.analysis.repeats import sentences_of
 from swkeys.keywords.choosing.tags import TITLE_TAG_WEIGHT, best_places
 from swkeys.keywords.compiled import Array
@@ -14,6 +15,7 @@ from swkeys.keywords.corpus import Counts
 from swkeys.keywords.profile.boilerplate import boilerplate_sentences
 from swkeys.keywords.profile.graph import clustering_of, graph_of
 from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, Phrases, count_phrases
+from swkeys.keywords.profile.placing import PlacedTerms
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.profile.spellings import Spellings, choose_spellings
 from swkeys.keywords.proposing.terms import Terms
@@ -26,19 +28,21 @@ _SHARE_OF_TITLES, _WORD_SHARE_OF_TITLES = 0.2, 0.4
 _USUALLY_NAMED = 0.8
 
 
-def learn_phrases(stages: Stages, batches: Sequence[Batch]) -> tuple[Profile, list[Terms]]:
+def learn_phrases(stages: Stages, batches: Sequence[Batch]) -> tuple[Profile, list[PlacedTerms]]:
     """The part of a profile that scoring needs, and each batch's terms."""
     sentences = list(map(sentences_of, batches))
     boilerplate = boilerplate_sentences(sentences)
     found = [stages.propose(*pair, boilerplate) for pair in zip(batches, sentences, strict=True)]
     phrases, rows = count_phrases(found)
-    graph = graph_of(found, rows, phrases.uses)
+    keys = np.concatenate([each.document_keys for each in sentences])
+    placed = [PlacedTerms.of(terms, phrases, own, len(keys)) for terms, own in zip(found, rows, strict=True)]
+    graph = graph_of(keys, np.concatenate([terms.links for terms in placed]), len(phrases.keys))
     phrases.uses["clustering"] = clustering_of(graph.links, graph.holders, graph.holder_bounds)
     mean_length = sum(len(terms.batch.tokens) for terms in found) / len(graph.document_keys)
     languages: Counter[str] = Counter()
     for batch in batches:
         languages[batch.language.code] += len(batch.bounds) - 1
-    return Profile(boilerplate, phrases, graph, mean_length, language=languages.most_common(1)[0][0]), found
+    return Profile(boilerplate, phrases, graph, mean_length, language=languages.most_common(1)[0][0]), placed
 
 
 def learn(
@@ -60,11 +64,9 @@ def learn_tags(
         best_places(each, stages.options.top, min(stages.min_weight, TITLE_TAG_WEIGHT))[0] for each in scored
     ]
     _mark_common_tags(profile, scored, places)
-    tags = [
-        tag
-        for each, own in zip(scored, places, strict=True)
-        for tag in _spelled(each.batch, each.terms.take(own))
-    ]
+    tags = chain.from_iterable(
+        _spelled(each.batch, each.terms.take(own)) for each, own in zip(scored, places, strict=True)
+    )
     definitions = [pair for terms in found for pair in _definitions(terms, profile.phrases)]
     return replace(profile, spellings=choose_spellings(tags, definitions, previous))
 
@@ -94,12 +96,14 @@ def _definitions(found: Terms, phrases: Phrases) -> Iterator[tuple[str, str]]:
     batch, defined = found.batch, found.terms.compress(found.terms["acronym"] > 0)
     if not len(defined):
         return
-    spellings, acronyms = batch.spellings(), defined["acronym"] - 1
+    acronyms = batch.words.take(defined["acronym"] - 1)
     as_terms = defined.copy()
-    as_terms["key"] = batch.words["key"][acronyms]
-    rows = phrases.rows_of(as_terms).tolist()
-    for acronym, row, long_form in zip(
-        acronyms.tolist(), rows, batch.language.spell(batch, defined), strict=True
+    as_terms["key"] = acronyms["key"]
+    rows = phrases.rows_of(as_terms)
+    uses, is_word = phrases.uses.take(rows[rows >= 0]), np.zeros(len(rows), np.bool_)
+    is_word[rows >= 0] = uses["named"] < _USUALLY_NAMED * uses["documents"]
+    letters, long_forms = from_code_points(batch.letters), batch.language.spell(batch, defined[~is_word])
+    for (start, length), long_form in zip(
+        acronyms[["start", "length"]][~is_word].tolist(), long_forms, strict=True
     ):
-        if row < 0 or phrases.uses[row]["named"] >= _USUALLY_NAMED * phrases.uses[row]["documents"]:
-            yield spellings[acronym], long_form
+        yield letters[start : start + length], long_form

@@ -1,11 +1,20 @@
 """How the documents of a sample use each phrase that two or more of them have."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from swkeys.keywords.analysis.records import BODY, LOWER, NUMBER, PUNCTUATION
+from swkeys.keywords.analysis.records import (
+    BODY,
+    LOWER,
+    NUMBER,
+    PUNCTUATION,
+    TermArray,
+    TokenArray,
+    WordArray,
+)
+from swkeys.keywords.arrays import BoolArray, Int32Array, Int64Array, Of, UInt64Array
 from swkeys.keywords.compiled import ONE, ZERO, Array, find_slot, inner_step, kernel, spread
 from swkeys.keywords.profile.boilerplate import COLON_AFTER, WORD_AFTER, WORD_BEFORE, boilerplate_contexts
 from swkeys.keywords.proposing.terms import Terms
@@ -25,15 +34,16 @@ USE = np.dtype(
         ("is_common_tag", "u4"),
     ]
 )
+UseArray = Annotated[Array, Of(USE)]
 LEAST_COMMON_USES = 3
 _MOST_BOILERPLATE_USES = 2
 _UNKNOWN_ENDING = 0.3
 
 
 class Phrases(NamedTuple):
-    keys: Array
-    uses: Array
-    slots: Array
+    keys: UInt64Array
+    uses: UseArray
+    slots: Int32Array
 
     @classmethod
     def of(cls, keys: Array, uses: Array) -> "Phrases":
@@ -81,7 +91,7 @@ def ending_share(phrases: Phrases, key: Any) -> float:
 
 
 @kernel
-def _rows(terms: Array, phrases: Phrases) -> Array:
+def _rows(terms: TermArray, phrases: Phrases) -> Array:
     rows = np.empty(len(terms), np.int32)
     for index in range(len(terms)):
         rows[index] = row_of(phrases, terms[index].key)
@@ -114,7 +124,13 @@ def is_named(term: Any) -> bool:
 
 @kernel
 def _add(
-    uses: Array, terms: Array, bounds: Array, rows: Array, is_original: Array, tokens: Array, words: Array
+    uses: UseArray,
+    terms: TermArray,
+    bounds: Int64Array,
+    rows: Int32Array,
+    is_original: BoolArray,
+    tokens: TokenArray,
+    words: WordArray,
 ) -> tuple[Array, Array]:
     """Returns the row and context of each use. A copy of a document has no contexts: all would be alike."""
     known, contexts, count = np.empty(len(terms), np.int32), np.empty(len(terms), np.uint32), 0

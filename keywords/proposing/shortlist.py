@@ -16,9 +16,14 @@ from swkeys.keywords.analysis.records import (
     PROTECTED,
     UNCASED,
     VAGUE,
+    TermArray,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import Float32Array, Int32Array, Int64Array, UInt32Array, UInt64Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.profile.phrases import LEAST_COMMON_USES, Phrases, context_of, ending_share
+from swkeys.keywords.profile.placing import PlacedTerms, placed_in
 from swkeys.keywords.profile.profile import Profile
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.tables import KeySet, holds, keep_best
@@ -34,19 +39,17 @@ _ATTESTED_SHARE = 0.15
 class Shortlist:
     """Each document's candidates, most promising first. Bounds are as in `Batch`."""
 
-    found: Terms
+    found: PlacedTerms
     candidates: Array
     bounds: Array
     places: Array
     """A candidate's place among the terms."""
     place_of_term: Array
     """A term's place among its document's candidates, or -1."""
-    rows: Array
-    """A term's row in the profile, or -1."""
 
 
 def shortlist(found: Terms, profile: Profile) -> Shortlist:
-    batch, rows = found.batch, profile.phrases.rows_of(found.terms)
+    batch, found = found.batch, placed_in(profile, found)
     promises = _promises(
         found.terms,
         found.bounds,
@@ -57,13 +60,13 @@ def shortlist(found: Terms, profile: Profile) -> Shortlist:
         batch.language.least_linked_uses,
         found.phrase_length,
         batch.language.compounds,
-        rows,
+        found.rows,
         profile.phrases,
         batch.document_keys,
         profile.graph.document_keys,
     )
     places, bounds, place_of_term = _choose(promises, found.bounds)
-    return Shortlist(found, found.terms.take(places), bounds, places, place_of_term, rows)
+    return Shortlist(found, found.terms.take(places), bounds, places, place_of_term)
 
 
 @inner_step
@@ -116,19 +119,19 @@ def _promise(term: Any, tokens: Array, words: Array, origin: int) -> float:
 
 @kernel
 def _promises(
-    terms: Array,
-    term_bounds: Array,
-    tokens: Array,
-    token_bounds: Array,
-    words: Array,
-    letters: Array,
+    terms: TermArray,
+    term_bounds: Int64Array,
+    tokens: TokenArray,
+    token_bounds: Int64Array,
+    words: WordArray,
+    letters: UInt32Array,
     least_linked: int,
     phrase_length: int,
     compounds: KeySet,
-    rows: Array,
+    rows: Int32Array,
     phrases: Phrases,
-    document_keys: Array,
-    sampled: Array,
+    document_keys: UInt64Array,
+    sampled: UInt64Array,
 ) -> Array:
     """0 for what can't be a tag."""
     promises = np.zeros(len(terms), np.float32)
@@ -161,7 +164,7 @@ def _promises(
 
 
 @kernel
-def _choose(promises: Array, term_bounds: Array) -> tuple[Array, Array, Array]:
+def _choose(promises: Float32Array, term_bounds: Int64Array) -> tuple[Array, Array, Array]:
     chosen, kept = (
         np.empty(min(len(promises), SIZE * len(term_bounds)) + 1, np.int64),
         np.empty(SIZE + 1, np.float32),

@@ -18,7 +18,10 @@ from swkeys.keywords.analysis.records import (
     TERM,
     VERB,
     Batch,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import Int64Array, UInt32Array, UInt64Array
 from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, spread, table_size
 from swkeys.keywords.proposing.full_forms import FULL_FORM, is_acronym, note_full_forms
 
@@ -135,7 +138,12 @@ def _vote_for_spelling(term: Any, tokens: Array, words: Array, start: int, end: 
 
 @kernel
 def _count(
-    tokens: Array, bounds: Array, words: Array, letters: Array, phrase_length: int, blocked: Array
+    tokens: TokenArray,
+    bounds: Int64Array,
+    words: WordArray,
+    letters: UInt32Array,
+    phrase_length: int,
+    blocked: UInt64Array,
 ) -> tuple[Array, Array, Array, Array]:
     longest = phrase_length + _FREE_SUFFIXES
     most = np.zeros(len(bounds), np.int64)

@@ -4,6 +4,8 @@ import functools
 
 import numpy as np
 
+from swkeys.keywords.analysis.records import OccurrenceArray
+from swkeys.keywords.arrays import Float32Table, Int64Array, Int64Table
 from swkeys.keywords.compiled import Array, kernel, step
 from swkeys.keywords.graph.adjacency import adjacency
 from swkeys.keywords.graph.blocks import find_blocks
@@ -44,7 +46,7 @@ def _pairs(nodes: int) -> Array:
 
 
 @kernel
-def _uses_by_sentence(occurrences: Array, chosen: Array, term_count: int) -> Array:
+def _uses_by_sentence(occurrences: OccurrenceArray, chosen: Int64Array, term_count: int) -> Array:
     column = np.full(term_count, -1)
     for index in range(len(chosen)):
         column[chosen[index]] = index
@@ -56,7 +58,7 @@ def _uses_by_sentence(occurrences: Array, chosen: Array, term_count: int) -> Arr
 
 
 @kernel
-def _together(left: Array, right: Array) -> Array:
+def _together(left: Float32Table, right: Float32Table) -> Array:
     """For a term of each table, the sum over sentences of the lesser of their uses."""
     sums = np.zeros((left.shape[1], right.shape[1]), np.float32)
     for sentence in range(len(left)):
@@ -83,7 +85,9 @@ def _foundations(nodes: int, links: Array) -> Array:
 
 
 @kernel
-def _unsupported(occurrences: Array, frequent: Array, uses: Array, links: Array, term_count: int) -> Array:
+def _unsupported(
+    occurrences: OccurrenceArray, frequent: Int64Array, uses: Float32Table, links: Int64Table, term_count: int
+) -> Array:
     """For each term, the product over foundations of 1 less its share of what is based on that one."""
     foundation = _foundations(len(frequent), links)
     unsupported, based, members = np.full(term_count, 1.0), np.zeros(term_count), np.zeros(len(uses))

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from swkeys.keywords.compiled import kernel
 from swkeys.keywords.graph.centrality import betweenness_and_closeness, degrees, pagerank
 from swkeys.keywords.graph.contribution import contributions
+from swkeys.keywords.graph.small import MOST_NODES, small_contributions
 from swkeys.keywords.graph.statistics import clusters, small_world_statistics
 from tests.keywords import reference
 
@@ -68,6 +70,17 @@ def test_contribution_equals_the_definition_on_rings_with_chords_and_branches(ri
     graph.add_edges_from(draw.sample(range(ring), 2) for _ in range(chords))
     graph.add_edges_from((node, draw.randrange(node)) for node in range(ring, ring + branches))
     assert contributions(*arrays(graph)).tolist() == list(reference.contributions(graph).values())
+
+
+small_graph_kernel = kernel(small_contributions.py_func)
+
+
+@settings(max_examples=200, deadline=None)
+@given(st.integers(0, MOST_NODES), st.integers(0, 64), st.integers(0, 999), st.booleans())
+def test_the_contribution_in_a_small_graph_is_the_same(nodes, links, seed, has_ring):
+    graph = nx.gnm_random_graph(nodes, links // (8 if has_ring else 1), seed)
+    graph.add_edges_from(nx.cycle_graph(nodes).edges if has_ring and nodes > 2 else [])
+    assert small_graph_kernel(*arrays(graph)).tolist() == contributions(*arrays(graph)).tolist()
 
 
 def test_contribution_on_a_long_ring():

@@ -1,11 +1,14 @@
 """Kernels are compiled once, and again only when their code changes."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from swkeys.keywords import kernel_cache
+import pytest
+
+from swkeys.keywords.compiling import cache as kernel_cache
 from swkeys.keywords.warmup import warm_up
 
 KERNEL = """
@@ -42,54 +45,83 @@ def test_a_change_in_an_imported_module_counts(tmp_path, monkeypatch):
     assert len(stamps) == 2
 
 
-def test_an_install_with_no_writable_folder_uses_the_kernels_it_came_with():
-    warm_up()
-    job = (
-        "import os; os.access = lambda *_: False; from swkeys.keywords.warmup import warm_up; warm_up();"
-        "from swkeys.keywords.kernel_cache import cache_folder; print(cache_folder())"
-    )
-    done = subprocess.run([sys.executable, "-c", job], capture_output=True, text=True, check=True)
-    assert done.stderr == ""
-    assert "swkeys-kernels-" in done.stdout
-    assert not Path(done.stdout.strip()).exists()
-
-
-EVERYTHING = """
-import gc
-from numba.core.registry import CPUDispatcher
+READ_ONLY_INSTALL = """
+import json, os, sys
+os.access = lambda *_: False
 from swkeys import Extractor, Options
+from swkeys.keywords.compiled import KERNELS
+from swkeys.keywords.compiling.cache import cache_folder
+from swkeys.keywords.compiling.signatures import example_calls
 from swkeys.keywords.scoring.registry import METHODS
 from swkeys.keywords.warmup import warm_up
+
+def loaded():
+    return {(kernel, types) for kernel in KERNELS for types in kernel.signatures}
+
+def named(pairs):
+    return sorted(f"{kernel.__module__}.{kernel.__name__}{types}" for kernel, types in pairs)
+
+warm_up()
+warmed, modules = loaded(), [*sys.modules]
+declared = {(k, tuple(map(k.typeof_pyval, call))) for k in KERNELS for call in example_calls(k.py_func)}
+
 from tests.keywords.test_extractor import Known
 from tests.keywords.test_languages import TEXTS
 from tests.keywords.test_papers import BARBELL
 
-def loaded():
-    compiled = (item for item in gc.get_objects() if type(item) is CPUDispatcher)
-    kernels = (item for item in compiled if item.targetoptions.get("nogil"))
-    return {(kernel.py_func.__qualname__, str(types)) for kernel in kernels for types in kernel.signatures}
-
-warm_up()
-warmed = loaded()
 for method in METHODS:
     for lists in ({}, {"blocked": ["pear"], "synonyms": {"tin": "zinc"}}):
         extractor = Extractor(Options(method=method, **lists))
         for text in (*TEXTS.values(), BARBELL, "", "A tem-\\nperature."):
             extractor.extract(text, Known()), extractor.explain(text), extractor.query_terms(text)
-print(sorted(loaded() - warmed))
+undeclared = named(pair for pair in warmed - declared if example_calls(pair[0].py_func))
+found = {"late": named(loaded() - warmed), "wrong": undeclared, "unused": named(declared - warmed)}
+print(json.dumps(found | {"modules": modules, "folder": str(cache_folder())}))
 """
 
 
-def test_warming_up_leaves_nothing_to_compile():
-    done = subprocess.run(
-        [sys.executable, "-c", EVERYTHING], cwd=Path(__file__).parents[2], capture_output=True, text=True
-    )
-    assert done.stdout == "[]\n", done.stderr
-
-
-def test_warming_up_loads_no_parser_and_no_graph_library():
+@pytest.fixture(scope="module")
+def warmed():
+    """What a new process found on warming up and then trying everything, with no folder to write to."""
     warm_up()
-    job = "import sys; from swkeys.keywords.warmup import warm_up; warm_up(); print(*sys.modules)"
-    imported = subprocess.check_output([sys.executable, "-c", job], text=True).split()
-    assert "numba" in imported
-    assert not {"selectolax", "pyromark", "networkx"} & {*imported}
+    job = [sys.executable, "-c", READ_ONLY_INSTALL]
+    done = subprocess.run(job, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout) | {"notices": done.stderr}
+
+
+def test_an_install_with_no_writable_folder_uses_the_kernels_it_came_with(warmed):
+    assert warmed["notices"] == ""
+    assert "swkeys-kernels-" in warmed["folder"]
+    assert not Path(warmed["folder"]).exists()
+
+
+def test_warming_up_leaves_nothing_to_compile(warmed):
+    assert warmed["late"] == []
+
+
+def test_kernels_are_called_with_the_types_that_they_declare(warmed):
+    assert warmed["wrong"] == warmed["unused"] == []
+
+
+def test_warming_up_loads_no_parser_no_graph_library_and_none_of_the_compiler(warmed):
+    assert "numba" in warmed["modules"]
+    assert not {"selectolax", "pyromark", "networkx", "numba.np.linalg"} & {*warmed["modules"]}
+
+
+@pytest.mark.parametrize("has_compilers", [True, False])
+def test_missing_kernels_are_compiled_by_other_processes_or_else_by_this_one(has_compilers, tmp_path):
+    warm_up()
+    job = f"""
+import sys, numpy
+from swkeys.keywords.compiling.cache import cache_folder
+for index in cache_folder().glob("*places_of*.nbi"):
+    index.unlink()
+from swkeys.keywords.tables import hash_slots, places_of
+sys.executable += "" if {has_compilers} else "-missing"
+keys = numpy.array([7, 5], numpy.uint64)
+print(places_of(hash_slots(keys), keys, numpy.array([5, 6], numpy.uint64)), len(places_of.stats.cache_misses))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", job], env=environment, capture_output=True, text=True)
+    assert done.stdout == f"[ 1 -1] {int(not has_compilers)}\n", done.stderr

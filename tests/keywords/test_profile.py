@@ -9,7 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swkeys import Document, Extractor, Options, Profile, SwkeysError, TextError
+from swkeys.keywords.choosing.tags import Chooser, title_tags
+from swkeys.keywords.corpus import Corpus
 from swkeys.keywords.profile import sample
+from swkeys.keywords.stages import Stages
 from tests.support.prose import article
 
 STORIES = [
@@ -162,22 +165,33 @@ def test_a_block_pattern_frees_its_places():
     assert sorted(facet([text], top=2, blocked=("* PUMP", "[a-z]?*"))) == ["boiler", "radiator"]
 
 
-def test_a_title_with_a_common_tag_gets_it():
+@pytest.fixture(scope="module")
+def titled():
     bags = [Document(f"The shoulder bag holds a {title[4:]}.", "Shoulder Bag") for _, title in articles(6)]
     heap = "Plaid Tote Shoulder Bag Canvas Purse Satchel Wallet Key Ring Gift Box"
     crowded = Document(" ".join(document.text for document in articles(4)), heap)
+    return crowded, Extractor().learn([*bags, *STORIES])
+
+
+def test_a_title_with_a_common_tag_gets_it(titled):
+    crowded, profile = titled
     assert "shoulder bag" not in tags_of([crowded])[0]
-    extractor = Extractor(profile=Extractor().learn([*bags, *STORIES]))
-    assert "shoulder bag" in tags_of([crowded], extractor)[0]
+    assert "shoulder bag" in tags_of([crowded], Extractor(profile=profile))[0]
 
-    def best_two(**lists):
-        return [text for text, _ in Extractor(Options(top=2, **lists), extractor.profile).extract(crowded)]
 
-    best, second = best_two()
-    assert second == "shoulder bag"
-    following, second = best_two(blocked=[f"{best}*"])
-    assert following != best
-    assert second == "shoulder bag"
+def test_a_title_tag_keeps_its_place_in_a_full_list_after_a_blocked_tag(titled):
+    crowded, profile = titled
+    stages = Stages(Options())
+    (group,) = stages.analyse(stages.read([crowded], {}))
+    scored = stages.scorer.score(stages.propose(group.batch), Corpus(), profile)
+    scored.weights[title_tags(scored.terms, profile)] = 0.01
+
+    def chosen(**options):
+        return [text for text, _ in Chooser(Options(**options), 0.25).choose(scored, profile)[0]]
+
+    first, second, third, last = chosen(top=4)
+    assert last == "shoulder bag"
+    assert chosen(top=3, blocked=[f"{first}*"]) == [second, third, last]
 
 
 def test_a_verb_is_a_tag_where_the_collection_has_it_as_a_topic():

@@ -31,7 +31,10 @@ from swkeys.keywords.analysis.records import (
     UPPER,
     VAGUE,
     VERB,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import Int64Array, UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.languages.english.lexicon import MOSTLY, OFTEN, usage_as
 from swkeys.keywords.tables import KeySet, holds
@@ -259,7 +262,9 @@ def _mend_title_verbs(tokens: Array, words: Array, start: int, stop: int) -> Non
 
 
 @kernel
-def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array, compounds: KeySet) -> None:
+def mark_compounds(
+    tokens: TokenArray, bounds: Int64Array, words: WordArray, letters: UInt32Array, compounds: KeySet
+) -> None:
     named_in = np.full(len(words), -1, np.int32)
     for document in range(len(bounds) - 1):
         _mend_title_verbs(tokens, words, bounds[document], bounds[document + 1])

@@ -16,7 +16,10 @@ from swkeys.keywords.analysis.records import (
     STOP_UNLESS_CAPITAL,
     UNCASED,
     VERB,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.languages.english.lexicon import MOSTLY, OFTEN, usage_as
 
@@ -34,7 +37,7 @@ def _is_in_headline(tokens: Array, at: int) -> bool:
 
 
 @kernel
-def lower_headlines(tokens: Array, words: Array) -> Array:
+def lower_headlines(tokens: TokenArray, words: WordArray) -> Array:
     """Gives each word the shape that it would have in prose, for the tagger. Returns which tokens."""
     changed, count = np.empty(len(tokens), np.uint32), 0
     for at in range(len(tokens)):
@@ -72,7 +75,9 @@ def _has_adjective_prefix(word: Any, letters: Array) -> bool:
 
 
 @kernel
-def restore_headlines(tokens: Array, words: Array, letters: Array, changed: Array) -> None:
+def restore_headlines(
+    tokens: TokenArray, words: WordArray, letters: UInt32Array, changed: UInt32Array
+) -> None:
     """Also mends roles, since headlines drop the small words that the tagger goes by."""
     for index in range(len(changed)):
         at = np.int64(changed[index])

@@ -1,7 +1,7 @@
 """What general English says of a word: how common it is, its usual roles, and its singular."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from swkeys.keywords.analysis.records import (
     STOP,
     STOP_UNLESS_CAPITAL,
     SURE_PLURAL,
+    WordArray,
     to_code_points,
 )
+from swkeys.keywords.arrays import CodePoints, Of, UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, spread
 from swkeys.keywords.version import DATA
 
@@ -30,6 +32,7 @@ OFTEN, MOSTLY = 2, 3
 
 COLUMNS = {"usage": "u2", "traits": "u2", "zipf": "u1", "plural": "u1", "concreteness": "u1", "senses": "u1"}
 ENTRY = np.dtype([("hash", "u4"), *COLUMNS.items()], align=True)
+EntryArray = Annotated[Array, Of(ENTRY)]
 _BUCKET_SHIFT = 17
 (_SELF,) = hashes_of(["self"])  # a noun, but in "self-driving" a prefix
 
@@ -87,7 +90,7 @@ def _entry_of(word: str) -> int:
 
 
 @kernel
-def _look_up(entries: Array, buckets: Array, letters: Array) -> int:
+def _look_up(entries: EntryArray, buckets: UInt32Array, letters: CodePoints) -> int:
     return find_entry(entries, buckets, hash_of(letters, 0, len(letters), 0))
 
 
@@ -140,7 +143,7 @@ def _is_open_compound(first: Any, second: Any) -> bool:
 
 
 @kernel
-def describe_words(words: Array, letters: Array, entries: Array, buckets: Array) -> None:
+def describe_words(words: WordArray, letters: UInt32Array, entries: EntryArray, buckets: UInt32Array) -> None:
     """Fills in each word from the lexicon. A hyphenated word behaves as its last part does."""
     for word in words:
         if word.makeup != LETTERS and word.makeup != MORPHEME:

@@ -19,7 +19,10 @@ from swkeys.keywords.analysis.records import (
     UPPER,
     VAGUE,
     Batch,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import Int64Array, UInt16Array, UInt32Array, UInt64Array
 from swkeys.keywords.compiled import ZERO, Array, find_slot, inner_step, kernel, position, table_size
 from swkeys.keywords.languages.english.word_lists import (
     EPONYM_NOUNS,
@@ -93,7 +96,7 @@ def _is_standard(letters: Array, start: Any, end: Any) -> bool:
 
 
 @kernel
-def _mark(words: Array, letters: Array, keys: Array, traits: Array) -> None:
+def _mark(words: WordArray, letters: UInt32Array, keys: UInt64Array, traits: UInt16Array) -> None:
     for word in words:
         if word.makeup != LETTERS:
             continue
@@ -106,7 +109,7 @@ def _mark(words: Array, letters: Array, keys: Array, traits: Array) -> None:
 
 
 @kernel
-def _use_singulars(tokens: Array, bounds: Array, words: Array, letters: Array) -> None:
+def _use_singulars(tokens: TokenArray, bounds: Int64Array, words: WordArray, letters: UInt32Array) -> None:
     """A document that has "BigInt" shows that its "BigInts" is a plural."""
     slots, hashes = np.full(table_size(2 * len(words)), -1, np.int32), np.empty(len(words), np.uint64)
     for index, word in enumerate(words):

@@ -26,7 +26,10 @@ from swkeys.keywords.analysis.records import (
     TITLE,
     UNCASED,
     VERB,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import Int64Array, UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position, step
 from swkeys.keywords.languages.english.lexicon import HYPHENATED
 from swkeys.keywords.languages.features import feature_row
@@ -239,7 +242,7 @@ def _join_and_part(tokens: Array, words: Array, letters: Array, at: int) -> None
 
 
 @kernel
-def assign_roles(tokens: Array, words: Array, letters: Array, weights: Array) -> None:
+def assign_roles(tokens: TokenArray, words: WordArray, letters: UInt32Array, weights: Int64Array) -> None:
     clues = word_clues(words, letters)
     rows, scores = np.empty(FEATURES, np.uint64), np.empty(ROLES, np.int64)
     for at in range(len(tokens)):

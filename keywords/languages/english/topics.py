@@ -6,9 +6,20 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.analysis.characters import HASH_BASE, hash_of
-from swkeys.keywords.analysis.records import GENERAL, LETTERS, STOP, VAGUE, VERB, WORD, Batch
+from swkeys.keywords.analysis.records import (
+    GENERAL,
+    LETTERS,
+    STOP,
+    VAGUE,
+    VERB,
+    WORD,
+    Batch,
+    TokenArray,
+    WordArray,
+)
+from swkeys.keywords.arrays import UInt32Array
 from swkeys.keywords.compiled import ONE, Array, find_slot, inner_step, kernel, table_size
-from swkeys.keywords.languages.english.lexicon import english_lexicon, find_entry, usage_as
+from swkeys.keywords.languages.english.lexicon import EntryArray, english_lexicon, find_entry, usage_as
 
 _COMMONEST_VERB, _COMMONEST_ADJECTIVE = 48, 44
 _ING = np.array([*map(ord, "ing\n")], np.uint32)
@@ -77,7 +88,13 @@ def _gerund(word: Any, letters: Array, at: Any, entries: Array, buckets: Array) 
 
 @kernel
 def _add_gerunds(
-    tokens: Array, known: Array, spelled: Array, words: Array, letters: Array, entries: Array, buckets: Array
+    tokens: TokenArray,
+    known: WordArray,
+    spelled: UInt32Array,
+    words: WordArray,
+    letters: UInt32Array,
+    entries: EntryArray,
+    buckets: UInt32Array,
 ) -> tuple[int, int]:
     count, used = len(known), len(spelled)
     slots, hashes = np.full(table_size(2 * len(words)), -1, np.int32), np.empty(len(words), np.uint64)

@@ -1,19 +1,20 @@
 """The default ranking's co-occurrence graph, and each candidate's PageRank and contribution in it.
 
-The nodes are the most promising candidates. A pair's strength is its shared sentences times their Jaccard
-coefficient. PageRank runs on all strengths; the contribution on the links from each node to its two
-strongest.
+The nodes are the most promising candidates; the rest are seldom tags. A pair's strength is its shared
+sentences times their Jaccard coefficient. PageRank runs on all strengths; the contribution on the links from
+each node to its two strongest.
 """
 
 import numpy as np
 
+from swkeys.keywords.analysis.records import OccurrenceArray
+from swkeys.keywords.arrays import Int32Array, Int64Array
 from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
-from swkeys.keywords.graph.centrality import pagerank
-from swkeys.keywords.graph.contribution import contributions
-from swkeys.keywords.graph.cooccurrence import shared_sentences
-from swkeys.keywords.scoring.blend.signals import Described
+from swkeys.keywords.graph.ranks import iterate_ranks
+from swkeys.keywords.graph.sharing import count_shared_sentences
+from swkeys.keywords.graph.small import MOST_NODES, small_contributions
+from swkeys.keywords.scoring.blend.signals import Described, RelationArray, SignalArray
 
-_MOST_NODES = 32  # time grows with their square, and the rest are seldom tags
 _PAGERANK_TOLERANCE = 0.05  # the trees tell only 32 levels apart
 
 
@@ -76,25 +77,26 @@ def _link_strongest(strengths: Array, relations: Array, links: Array) -> int:
 
 @kernel
 def _add(
-    signals: Array,
-    relations: Array,
-    bounds: Array,
-    place_of_term: Array,
-    occurrences: Array,
-    occurrence_bounds: Array,
+    signals: SignalArray,
+    relations: RelationArray,
+    bounds: Int64Array,
+    place_of_term: Int32Array,
+    occurrences: OccurrenceArray,
+    occurrence_bounds: Int64Array,
 ) -> None:
-    links, alone = np.empty((2 * _MOST_NODES, 2), np.int64), np.empty(_MOST_NODES, np.float32)
+    links, alone = np.empty((2 * MOST_NODES, 2), np.int64), np.empty(MOST_NODES, np.float32)
     for document in range(len(bounds) - 1):
         first = bounds[document]
-        last = min(bounds[document + 1], first + _MOST_NODES)
+        last = min(bounds[document + 1], first + MOST_NODES)
         nodes = last - first
         if not nodes:
             continue
         own = occurrences[occurrence_bounds[document] : occurrence_bounds[document + 1]]
-        strengths = shared_sentences(own, place_of_term, nodes)
+        strengths = count_shared_sentences(own, place_of_term, nodes)
         _to_strengths(strengths, signals[first:last], relations[first:last], alone)
         count = _link_strongest(strengths, relations[first:last], links)
-        ranks, bridging = pagerank(strengths, _PAGERANK_TOLERANCE), contributions(nodes, links[:count])
+        ranks = iterate_ranks(strengths, _PAGERANK_TOLERANCE)
+        bridging = small_contributions(nodes, links[:count])
         for node in range(nodes):
             signals[first + node].pagerank = ranks[node] * nodes
             signals[first + node].contribution = bridging[node]

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.analysis.phrases import adjoins
-from swkeys.keywords.analysis.records import BODY
+from swkeys.keywords.analysis.records import BODY, TermArray, TokenArray, WordArray
+from swkeys.keywords.arrays import Float64Array, Int32Array, Int64Array, UInt64Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
-from swkeys.keywords.profile.graph import NEIGHBOURS, Graph, find_neighbours, links_of
-from swkeys.keywords.profile.phrases import Phrases, ending_share, is_named, row_of
+from swkeys.keywords.profile.graph import NEIGHBOURS, Graph, LinkTable, find_neighbours
+from swkeys.keywords.profile.phrases import Phrases, UseArray, ending_share, is_named, row_of
 from swkeys.keywords.profile.profile import Profile
-from swkeys.keywords.scoring.blend.signals import USES_PER_WORD, Described
+from swkeys.keywords.scoring.blend.signals import USES_PER_WORD, Described, SignalArray
 from swkeys.keywords.tables import KeySet, holds
 
 _FEW_DOCUMENTS = 10  # so that "all the others" means little while there are few
@@ -31,7 +32,7 @@ def add_collection_signals(described: Described, profile: Profile) -> None:
     )
     if not len(uses):
         return
-    rows = listed.rows.take(listed.places)
+    rows = found.rows.take(listed.places)
     _add_record(
         described.signals,
         listed.candidates,
@@ -42,8 +43,7 @@ def add_collection_signals(described: Described, profile: Profile) -> None:
         profile.graph.document_keys,
         profile.usual_rates,
     )
-    links = links_of(found.terms, found.bounds, listed.rows, uses, profile.documents)
-    _add_neighbours(described.signals, listed.bounds, rows, keys, links, profile.graph)
+    _add_neighbours(described.signals, listed.bounds, rows, keys, found.links, profile.graph)
 
 
 @inner_step
@@ -53,14 +53,14 @@ def _lift(count: Any, others: Any, usual: float) -> float:
 
 @kernel
 def _add_record(
-    signals: Array,
-    candidates: Array,
-    bounds: Array,
-    rows: Array,
-    keys: Array,
-    uses: Array,
-    sampled: Array,
-    usual: Array,
+    signals: SignalArray,
+    candidates: TermArray,
+    bounds: Int64Array,
+    rows: Int32Array,
+    keys: UInt64Array,
+    uses: UseArray,
+    sampled: UInt64Array,
+    usual: Float64Array,
 ) -> None:
     """Of the other documents only, so that a sampled document is scored as any other is."""
     for document in range(len(bounds) - 1):
@@ -106,7 +106,12 @@ def _bond(tokens: Array, words: Array, at: Any, phrases: Phrases, compounds: Key
 
 @kernel
 def _add_cuts(
-    signals: Array, candidates: Array, tokens: Array, words: Array, phrases: Phrases, compounds: KeySet
+    signals: SignalArray,
+    candidates: TermArray,
+    tokens: TokenArray,
+    words: WordArray,
+    phrases: Phrases,
+    compounds: KeySet,
 ) -> None:
     """A phrase is cut well if its last word usually ends one, and no usual pair of words is cut in two."""
     for place, term in enumerate(candidates):
@@ -125,7 +130,12 @@ def _add_cuts(
 
 @kernel
 def _add_neighbours(
-    signals: Array, bounds: Array, rows: Array, keys: Array, links: Array, graph: Graph
+    signals: SignalArray,
+    bounds: Int64Array,
+    rows: Int32Array,
+    keys: UInt64Array,
+    links: LinkTable,
+    graph: Graph,
 ) -> None:
     likeness, place_of = np.zeros(len(graph.links), np.float32), np.zeros(len(graph.holder_bounds), np.uint8)
     nearest, closeness = np.empty(NEIGHBOURS + 1, np.uint32), np.empty(NEIGHBOURS + 1, np.float32)

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from swkeys.keywords.arrays import Float64Array, Int64Array
 from swkeys.keywords.compiled import ONE, ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.proposing.shortlist import SIZE
+from swkeys.keywords.scoring.blend.signals import RelationArray, SignalArray
 
 # Just under the default least weight. A repeat that no other document has is passed over altogether.
 _DISCOUNT = 0.24
@@ -74,7 +76,9 @@ def _adds_to(candidate: Any, better: Any, is_inside: bool, holds: bool) -> bool:
 
 
 @kernel
-def discount_nested(chances: Array, signals: Array, relations: Array, bounds: Array) -> Array:
+def discount_nested(
+    chances: Float64Array, signals: SignalArray, relations: RelationArray, bounds: Int64Array
+) -> Array:
     """Goes through each document's candidates best first."""
     weights, order = np.empty(len(chances)), np.empty(SIZE, np.int64)
     for document in range(len(bounds) - 1):

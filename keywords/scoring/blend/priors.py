@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from swkeys.keywords.analysis.phrases import head_of
-from swkeys.keywords.analysis.records import LINK
+from swkeys.keywords.analysis.records import LINK, TermArray, TokenArray, WordArray
+from swkeys.keywords.arrays import Int8Array, Int8Table, Int32Array, UInt32Array
 from swkeys.keywords.compiled import Array, find_slot, kernel, spread
-from swkeys.keywords.scoring.blend.signals import Described
+from swkeys.keywords.scoring.blend.signals import Described, SignalArray
 from swkeys.keywords.tables import hash_slots
 
 ALONE, AS_HEAD, AS_MODIFIER = range(3)
@@ -35,14 +36,14 @@ def add_priors(described: Described, priors: Priors) -> None:
 
 @kernel
 def _add(
-    signals: Array,
-    candidates: Array,
-    tokens: Array,
-    words: Array,
-    of_words: Array,
-    phrases: Array,
-    of_phrases: Array,
-    slots: Array,
+    signals: SignalArray,
+    candidates: TermArray,
+    tokens: TokenArray,
+    words: WordArray,
+    of_words: Int8Table,
+    phrases: UInt32Array,
+    of_phrases: Int8Array,
+    slots: Int32Array,
 ) -> None:
     for index, candidate in enumerate(candidates):
         row, start = signals[index], np.int64(candidate.example)

@@ -1,7 +1,7 @@
 """What the default ranking knows of each candidate."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -22,7 +22,12 @@ from swkeys.keywords.analysis.records import (
     UPPER,
     VAGUE,
     VERB,
+    OccurrenceArray,
+    TermArray,
+    TokenArray,
+    WordArray,
 )
+from swkeys.keywords.arrays import Float64Array, Int32Array, Int64Array, Of
 from swkeys.keywords.compiled import ZERO, Array, bit, inner_step, kernel, lowest_bit
 from swkeys.keywords.corpus import Counts
 from swkeys.keywords.proposing.shortlist import Shortlist, is_compound_part
@@ -55,9 +60,11 @@ SIGNAL_NAMES = (
     "clustering", "neighbours", "neighbour_titles",
 )  # fmt: skip
 SIGNALS = np.dtype([(name, "f4") for name in SIGNAL_NAMES])
+SignalArray = Annotated[Array, Of(SIGNALS)]
 
 # Each holds a bit for each candidate of the same document.
 RELATIONS = np.dtype([("overlaps", "u8"), ("inside", "u8"), ("linked", "u8")])
+RelationArray = Annotated[Array, Of(RELATIONS)]
 
 _EARLY_TOKENS = 250
 _LONG_RUN = 8
@@ -111,7 +118,7 @@ def describe(listed: Shortlist, counts: Counts) -> Described:
 
 
 @kernel
-def _words_used(candidates: Array, tokens: Array, word_count: int) -> Array:
+def _words_used(candidates: TermArray, tokens: TokenArray, word_count: int) -> Array:
     used = np.zeros(word_count, np.bool_)
     for candidate in candidates:
         for at in range(candidate.example, candidate.example + candidate.length):
@@ -131,14 +138,14 @@ def _run_length(tokens: Array, start: Any, end: Any) -> int:
 
 @kernel
 def _add_usage(
-    signals: Array,
-    bounds: Array,
-    place_of_term: Array,
-    occurrences: Array,
-    occurrence_bounds: Array,
-    tokens: Array,
-    token_bounds: Array,
-    words: Array,
+    signals: SignalArray,
+    bounds: Int64Array,
+    place_of_term: Int32Array,
+    occurrences: OccurrenceArray,
+    occurrence_bounds: Int64Array,
+    tokens: TokenArray,
+    token_bounds: Int64Array,
+    words: WordArray,
 ) -> None:
     """The signals that come from how and where a candidate occurs."""
     for document in range(len(bounds) - 1):
@@ -202,16 +209,16 @@ USES_PER_WORD = 10 ** (np.maximum(np.arange(256), 25) / 10 - 9)
 
 @kernel
 def _add_words(
-    signals: Array,
-    relations: Array,
-    candidates: Array,
-    bounds: Array,
-    tokens: Array,
-    token_bounds: Array,
-    words: Array,
+    signals: SignalArray,
+    relations: RelationArray,
+    candidates: TermArray,
+    bounds: Int64Array,
+    tokens: TokenArray,
+    token_bounds: Int64Array,
+    words: WordArray,
     compounds: KeySet,
-    word_df: Array,
-    phrase_df: Array,
+    word_df: Float64Array,
+    phrase_df: Float64Array,
     documents: float,
 ) -> None:
     """The signals that come from a candidate's words, and from the other candidates that share them."""

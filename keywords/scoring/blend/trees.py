@@ -1,9 +1,10 @@
 """Boosted trees with one question for each level, so a vector instruction serves many candidates."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from swkeys.keywords.arrays import Float32Table, Int64Table
 from swkeys.keywords.compiled import Array, inner_step, kernel
 
 DEPTH = 5
@@ -23,13 +24,26 @@ def log_odds(trees: Trees, signals: Array) -> Array:
 
 
 @inner_step
-def _held(levels: Array) -> tuple[Any, ...]:
-    """`DEPTH` values as a tuple. A loop that reads them from an array is not vectorised."""
-    return levels[0], levels[1], levels[2], levels[3], levels[4]
+def _number_leaves(columns: Array, asked: Array, limits: Array, numbers: Array) -> None:
+    """The `DEPTH` levels are written out, since a loop over them is not vectorised."""
+    a, b, c, d, e = (
+        columns[asked[0]],
+        columns[asked[1]],
+        columns[asked[2]],
+        columns[asked[3]],
+        columns[asked[4]],
+    )
+    f, g, h, i, j = limits[0], limits[1], limits[2], limits[3], limits[4]
+    for row in range(_BLOCK):
+        numbers[row] = (
+            (a[row] > f) + 2 * (b[row] > g) + 4 * (c[row] > h) + 8 * (d[row] > i) + 16 * (e[row] > j)
+        )
 
 
 @kernel
-def _sum_leaves(table: Array, signals: Array, thresholds: Array, leaves: Array) -> Array:
+def _sum_leaves(
+    table: Float32Table, signals: Int64Table, thresholds: Float32Table, leaves: Float32Table
+) -> Array:
     totals = np.zeros(len(table) + _BLOCK, np.float32)
     columns, numbers = np.zeros((table.shape[1], _BLOCK), np.float32), np.empty(_BLOCK, np.uint32)
     for first in range(0, len(table), _BLOCK):
@@ -38,12 +52,7 @@ def _sum_leaves(table: Array, signals: Array, thresholds: Array, leaves: Array) 
             for column in range(table.shape[1]):
                 columns[column, row] = table[first + row, column]
         for tree in range(len(leaves)):
-            asked, limits = _held(signals[tree]), _held(thresholds[tree])
-            for row in range(_BLOCK):
-                number = np.uint32(0)
-                for level in range(DEPTH):
-                    number |= np.uint32(columns[asked[level], row] > limits[level]) << np.uint32(level)
-                numbers[row] = number
+            _number_leaves(columns, signals[tree], thresholds[tree], numbers)
             for row in range(size):
                 block[row] += leaves[tree, numbers[row]]
     return totals[: len(table)]

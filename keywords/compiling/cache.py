@@ -16,12 +16,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from swkeys\.keywords\.([\w.]+) import", re.MULTILINE)
 
 
 class KernelLocator:
     """What numba asks of a class that its setting `CACHE_LOCATOR_CLASSES` names."""
+
+    folder: Path | None = None
+    """In place of `cache_folder`."""
 
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         self._function, self._py_file = function, file
@@ -31,10 +34,10 @@ class KernelLocator:
         return cls(function, file)
 
     def get_cache_path(self) -> str:
-        return str(cache_folder())
+        return str(self.folder or cache_folder())
 
     def ensure_cache_path(self) -> None:
-        cache_folder().mkdir(parents=True, exist_ok=True)
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
     def get_source_stamp(self) -> str:
         return source_stamp(Path(self._py_file))
@@ -78,9 +81,9 @@ def cache_folder() -> Path:
 
 def compiling_notice() -> str:
     if _lasting_folder():
-        return "swkeys: compiling its kernels (up to a minute), once for this install."
+        return "swkeys: compiling its kernels (under a minute), once for this install."
     fix = "set NUMBA_CACHE_DIR to a writable folder"
-    return f"swkeys: compiling its kernels (up to a minute), with nowhere to keep them; {fix}."
+    return f"swkeys: compiling its kernels (under a minute), with nowhere to keep them; {fix}."
 
 
 def _remove_if_owner(folder: Path, owner: int) -> None:

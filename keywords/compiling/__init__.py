@@ -1,0 +1,1 @@
+"""How kernels get compiled once for an install, and loaded after that."""
