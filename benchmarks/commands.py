@@ -1,5 +1,6 @@
 """The commands that need no cluster, as whole processes: wall time and peak memory."""
 
+import compileall
 import os
 import shutil
 import statistics
@@ -11,23 +12,30 @@ from pathlib import Path
 import swkeys
 from benchmarks.corpora import texts_of
 from swkeys.cli.output import print_table
+from swkeys.keywords.warmup import warm_up
 
 # A process inherits its parent's peak memory, so a small one starts the command and reports on it.
 _MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run([sys.executable, "-m", "swkeys", *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
+_LONG_ENOUGH = 5  # seconds, after which a command is not run again
 
 
-def _measure(arguments: list[str | Path], runs: int, **variables: str) -> tuple[float, int]:
-    command = [sys.executable, "-c", _MEASURE, *arguments]
-    printed = [subprocess.check_output(command, env=os.environ | variables).split() for _ in range(runs)]
-    return statistics.median(float(seconds) for seconds, _ in printed), int(printed[-1][1]) // 1024
+def measure(arguments: list[str | Path], runs: int, **variables: str) -> tuple[float, float, int]:
+    """The median seconds, by the clock and of CPU time, and the peak MB of its largest process."""
+    command, rows = [sys.executable, "-c", _MEASURE, *arguments], []
+    while len(rows) < runs and sum(row[0] for row in rows) < _LONG_ENOUGH:
+        rows.append([*map(float, subprocess.check_output(command, env=os.environ | variables).split())])
+    seconds, cpu_seconds, peak = map(statistics.median, zip(*rows, strict=True))
+    return seconds, cpu_seconds, int(peak) // 1024
 
 
 def main(data: Path) -> None:
+    warm_up()
     papers, abstracts = data / "keyphrase/semeval2010.jsonl", data / "keyphrase/inspec.jsonl"
     with tempfile.TemporaryDirectory() as name:
         folder, text = Path(name), "\n\n".join(texts_of(data, "semeval2010"))
@@ -52,13 +60,16 @@ def main(data: Path) -> None:
             ],
             "evaluate, 1,000 abstracts, all methods": ["evaluate", abstracts],
         }
-        rows = [(title, *_measure(arguments, 3)) for title, arguments in commands.items()]
+        rows = [(title, *measure(arguments, 3)) for title, arguments in commands.items()]
         # Any other cache folder would start with this install's kernels, so a copy without them is run.
         package = Path(swkeys.__file__).parent
         shutil.copytree(package, folder / "swkeys", ignore=shutil.ignore_patterns("*.nb?"))
-        cold = _measure(commands["extract, one page"], 1, PYTHONPATH=name, PYTHONSAFEPATH="1")
+        compileall.compile_dir(folder / "swkeys", quiet=1)
+        cold = measure(commands["extract, one page"], 1, PYTHONPATH=name, PYTHONSAFEPATH="1")
     print_table(
-        ("command", "seconds", "peak MB"), [*rows, ("extract, one page, compiling first", *cold)], decimals=2
+        ("command", "seconds", "CPU seconds", "peak MB"),
+        [*rows, ("extract, one page, compiling first", *cold)],
+        decimals=2,
     )
 
 

@@ -10,9 +10,10 @@ import click
 
 from swkeys.cli.extraction_options import extraction_options
 from swkeys.cli.inputs import Entry, Inputs
-from swkeys.cli.output import echo, format_option, print_csv, print_json, print_jsonl
+from swkeys.cli.output import echo, echo_lines, format_option, print_csv, print_json, print_jsonl
 from swkeys.cli.tag_sources import TagSources, tag_source_options
 from swkeys.errors import SwkeysError
+from swkeys.ingest.extraction.garbage import collect_garbage_rarely
 from swkeys.keywords.options import Options
 from swkeys.keywords.types import Document, Keyword, UnsupportedLanguageError
 
@@ -38,8 +39,9 @@ def command(paths: tuple[Path, ...], chosen: dict[str, Any], sources: TagSources
     """
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name files or folders, or pipe text in.")
-    tally = _Tally()
-    results = map(tally.note, _results(Inputs(paths), sources.extractor(Options(**chosen))))
+    tally, inputs, extractor = _Tally(), Inputs(paths), sources.extractor(Options(**chosen))
+    collect_garbage_rarely()
+    results = map(tally.note, _results(inputs, extractor))
     if output_format == "jsonl":
         print_jsonl(map(_as_json, results))
     elif output_format == "json":
@@ -55,9 +57,7 @@ def command(paths: tuple[Path, ...], chosen: dict[str, Any], sources: TagSources
     else:
         for name, result in results:
             if isinstance(result, list):
-                echo(str(name))
-                for text, weight in result:
-                    echo(f"  {weight:.3f}  {text}")
+                echo_lines([str(name), *[f"  {weight:.3f}  {text}" for text, weight in result]])
     if tally.failed or (tally.skipped and not tally.tagged):
         sys.exit(1)
 
@@ -88,7 +88,7 @@ def _batches(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], bool]]:
     """Each batch, and whether it is full."""
     batch, size = [], 0
     for entry in entries:
-        batch.append(entry._replace(fields={}))
+        batch.append(Entry(entry.id, entry.document, {}))
         size += 1000 + (len(entry.document.text) if isinstance(entry.document, Document) else 0)
         if size > _CHARACTERS_AT_ONCE:
             yield batch, True

@@ -28,6 +28,8 @@ def _escape(match: re.Match[str]) -> str:
 
 def printable(text: str) -> str:
     """One line: line breaks and tabs become spaces, and other control characters visible escapes."""
+    if text.isprintable():  # nearly always, and quick to tell
+        return text
     return _UNSAFE.sub(lambda match: " " if match[0] in "\t\n\r" else _escape(match), text)
 
 
@@ -36,19 +38,23 @@ def echo(text: str = "", *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
 
 
-def _json_line(value: Any, indent: int | None) -> bytes:
+def echo_lines(lines: Iterable[str]) -> None:
+    click.echo("\n".join(map(printable, lines)))
+
+
+def _json_line(line: str) -> bytes:
     """As bytes: JSON is UTF-8 whatever the locale."""
-    lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
-    return "".join(f"{_UNSAFE.sub(_escape, line)}\n" for line in lines).encode()
+    return f"{line if line.isprintable() else _UNSAFE.sub(_escape, line)}\n".encode()
 
 
 def print_json(value: Any) -> None:
-    click.echo(_json_line(value, 2), nl=False)
+    lines = json.dumps(value, ensure_ascii=False, indent=2).split("\n")
+    click.echo(b"".join(map(_json_line, lines)), nl=False)
 
 
 def print_jsonl(values: Iterable[Any]) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.writelines(_json_line(value, None) for value in values)
+    sys.stdout.buffer.writelines(map(_json_line, map(json.JSONEncoder(ensure_ascii=False).encode, values)))
     sys.stdout.buffer.flush()
 
 

@@ -12,6 +12,7 @@ from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.types import Frequencies
 
 _MOST_WORDS_KEPT = 300_000
+MOST_WORDS_COUNTED, MOST_PHRASES_COUNTED = 1_000_000, 4_000_000
 
 
 class Counts(Protocol):
@@ -52,9 +53,10 @@ class AskedCounts:
 
 
 class _Tally:
-    """Counts of 64-bit keys, in a hash table that grows."""
+    """Counts of 64-bit keys, in a hash table that grows. Beyond `most` keys, it forgets the rarer half."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MOST_WORDS_COUNTED) -> None:
+        self._most = most
         self._make_room(0)
 
     def __len__(self) -> int:
@@ -66,9 +68,12 @@ class _Tally:
 
     def add(self, keys: Array, counts: Array) -> None:
         if self._size + len(keys) > len(self._keys):
-            known = self.items()
-            self._make_room(2 * self._size + len(keys))
-            self.add(*known)
+            known, totals = self.items()
+            if self._size + len(keys) > self._most and self._size:
+                is_kept = totals > np.median(totals)
+                known, totals = known[is_kept], totals[is_kept]
+            self._make_room(min(2 * len(known), max(self._most - len(keys), len(known))) + len(keys))
+            self.add(known, totals)
         self._size = _add_counts(self._slots, self._keys, self._counts, self._size, keys.copy(), counts)
 
     def items(self) -> tuple[Array, Array]:
@@ -111,7 +116,7 @@ class Corpus:
 
     def __init__(self) -> None:
         self._documents = 0
-        self._words, self._terms = _Tally(), _Tally()
+        self._words, self._terms = _Tally(MOST_WORDS_COUNTED), _Tally(MOST_PHRASES_COUNTED)
         self.profile: Profile | None = None
 
     def add_terms(self, found: Terms) -> None:

@@ -51,7 +51,9 @@ def entry_of(place: str, fields: Any) -> Entry:
 
 
 def _text(place: str, fields: dict[str, Any], name: str) -> str:
-    value = fields.get(name)
+    value = fields.get(name, "")
+    if isinstance(value, str):
+        return value
     parts = [] if value is None else value if isinstance(value, list) else [value]
     if not all(isinstance(part, str) for part in parts):
         raise SwkeysError(f'{place} has a "{name}" that is not text. Give a string or a list of strings.')

@@ -26,6 +26,7 @@ _LEAST_COMMON_SHARE = 0.002
 # A single word is in many titles only as part of another term, so it has to be a tag on more of them.
 _SHARE_OF_TITLES, _WORD_SHARE_OF_TITLES = 0.2, 0.4
 _USUALLY_NAMED = 0.8
+_LEAST_LANGUAGE_SHARE = 0.1
 
 
 def learn_phrases(stages: Stages, batches: Sequence[Batch]) -> tuple[Profile, list[PlacedTerms]]:
@@ -42,7 +43,9 @@ def learn_phrases(stages: Stages, batches: Sequence[Batch]) -> tuple[Profile, li
     languages: Counter[str] = Counter()
     for batch in batches:
         languages[batch.language.code] += len(batch.bounds) - 1
-    return Profile(boilerplate, phrases, graph, mean_length, language=languages.most_common(1)[0][0]), placed
+    ranked = [code for code, _ in languages.most_common()]
+    usual = tuple(code for code in ranked if languages[code] > _LEAST_LANGUAGE_SHARE * len(keys))
+    return Profile(boilerplate, phrases, graph, mean_length, language=ranked[0], languages=usual), placed
 
 
 def learn(

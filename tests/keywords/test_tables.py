@@ -10,10 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from swkeys import Options
+from swkeys.keywords import corpus
 from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.corpus import _Tally
 from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.reading import clean
+from swkeys.keywords.stages import Stages
 
 
 @pytest.mark.parametrize("distinct", [1, 4000, 4999, 5000, 5001, 17_000])
@@ -40,3 +43,14 @@ def test_a_tally_keeps_its_counts_as_it_grows(seed):
 @given(st.lists(st.sampled_from([*"ae ?\n\u0301\u00adﬁ²é東\ud800", "long " * 210])).map("".join))
 def test_cleaning_normalises_every_line(text):
     assert clean(text) == unicodedata.normalize("NFKC", text.replace("\u00ad", ""))
+
+
+def test_counts_beyond_the_limit_lose_only_rare_words(monkeypatch):
+    monkeypatch.setattr(corpus, "MOST_WORDS_COUNTED", 200)
+    stages, counted = Stages(Options(language="en")), corpus.Corpus()
+    for turn in range(30):
+        text = "common " + " ".join(f"word{turn}x{number}" for number in range(40))
+        (group,) = stages.analyse(stages.read([text], {}))
+        stages.count(group.batch, counted)
+        assert len(counted._words) <= 200
+    assert counted.of_words(group.batch, np.arange(41)).tolist() == [30] + [1] * 40
