@@ -13,10 +13,10 @@ from rapidfuzz.distance import OSA
 from swkeys.cluster.connection import Cluster
 from swkeys.search.hits import text_of
 from swkeys.search.indices import Json, SearchIndex, ask
-from swkeys.search.matching import Criteria, any_of, in_text, only_varied, word_query
+from swkeys.search.matching import Criteria, any_of, in_text, with_variant, word_query
 from swkeys.search.recent import Recent
 from swkeys.search.text import segmenting
-from swkeys.search.text.forms import folded, inflections
+from swkeys.search.text.forms import folded, inflections, is_plain
 from swkeys.search.text.words import FUNCTION_WORDS, KANJI_WORD, SPACED_WORD
 
 _SECONDS_REMEMBERED = 300
@@ -54,28 +54,34 @@ class IndexWords:
         meant = {word: self._apart(index, word) or self._nearest(index, word, context) for word in absent}
         return {word: text for word, text in meant.items() if text}
 
-    def unvaried(self, index: SearchIndex, criteria: Criteria) -> tuple[frozenset[str], Callable[[], bool]]:
-        """The words that no document seems to have with other accents or width, and a test of that.
+    def unvaried(self, index: SearchIndex, words: Sequence[str]) -> frozenset[str]:
+        """Those of the words that no document has with accents or in full width. It always asks."""
+        if not (plain := list(filter(is_plain, words))):
+            return frozenset()
+        # One answer serves all: to take a word for varied costs only time.
+        body = {
+            "query": any_of([with_variant(index, word) for word in plain]),
+            "size": 0,
+            "terminate_after": 1,
+        }
+        is_varied = ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"] > 0
+        self._varied.keep({(index.setup.name, word): is_varied for word in plain})
+        return frozenset(() if is_varied else plain)
 
-        Few words have such forms, so a new one is taken to have none while the cluster is being asked.
+    def likely_unvaried(
+        self, index: SearchIndex, words: Sequence[str]
+    ) -> tuple[frozenset[str], Callable[[], bool]]:
+        """As `unvaried` was a few minutes ago, and a test that waits to hear whether that was right.
+
+        Few words are varied, so a new one is taken not to be while the cluster is being asked.
         """
-        keys = [(index.setup.name, word) for word in criteria.query.words if criteria.query.is_short]
-        known = self._varied.known(keys)
-        assumed = frozenset(word for name, word in keys if not known.get((name, word)))
-        if not (new := [key for key in keys if key not in known]):
-            return assumed, lambda: True
-
-        def look_up(keys: list[tuple[str, str]]) -> dict[tuple[str, str], bool]:
-            """One answer serves all: to take a word for varied costs only time."""
-            if not (queries := [query for _, word in keys if (query := only_varied(index, word, criteria))]):
-                return dict.fromkeys(keys, False)
-            body = {"query": any_of(queries), "size": 0, "terminate_after": 1}
-            return dict.fromkeys(
-                keys, ask(self._cluster, index.setup.name, body)["hits"]["total"]["value"] > 0
-            )
-
-        asking = self._background.submit(self._varied.get_many, new, look_up)
-        return assumed, lambda: not any(asking.result().values())
+        keys = {word: (index.setup.name, word) for word in filter(is_plain, words)}
+        known = self._varied.known(list(keys.values()))
+        likely = frozenset(word for word, key in keys.items() if not known.get(key))
+        if not (new := [word for word, key in keys.items() if key not in known]):
+            return likely, lambda: True
+        asking = self._background.submit(self.unvaried, index, new)
+        return likely, lambda: bool(asking.result())
 
     def with_lookalikes(self, index: SearchIndex, criteria: Criteria) -> Criteria:
         """The criteria, with what it takes to match their Japanese or Chinese words only as whole words."""

@@ -23,11 +23,12 @@ def interpret(
         return criteria
     enough = 1 if len(criteria.query.words) < 3 else _ENOUGH_FOR_THREE_WORDS
     if criteria.needs_all:
-        finished = replace(criteria, completes=False)
-        unvaried, is_right = words.unvaried(index, criteria)
-        if finds(quick := replace(finished, unvaried=unvaried), enough) and is_right():
+        checked = criteria.query.words if criteria.query.is_short else ()
+        likely, is_right = words.likely_unvaried(index, checked)
+        if finds(quick := replace(criteria, completes=False, unvaried=likely), enough) and is_right():
             return quick
-        for attempt in (finished, criteria) if criteria.completes else (criteria,):
+        criteria = replace(criteria, unvaried=words.unvaried(index, checked))
+        for attempt in (replace(criteria, completes=False), criteria):
             if finds(attempt, enough):
                 return attempt
     if request.correct and (corrections := words.corrections(index, criteria)):

@@ -1,7 +1,7 @@
 """The query that finds a text's words, on an index whose analyser may know nothing of their forms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from swkeys.search.text.forms import (
     folded,
     full_width,
     inflections,
+    is_plain,
     possessives,
     variants_pattern,
 )
@@ -29,6 +30,8 @@ _BY_ENDING, _BY_ACCENTS = 0.5, 0.01
 _AS_TYPED, _AS_PHRASE, _AS_ONE_WORD, _ALL_WORDS = 600, 400, 200, 100
 # Clusters take 1,024 clauses. Each form of each word makes one for every field, and boosting needs some.
 _MOST_CLAUSES = 480
+# Without `.`, for which the cluster would compile every sequence of UTF-8.
+_WITH_ACCENT = "[a-z0-9]*[\u00df-\u07ff][a-z0-9\u00df-\u07ff]*"
 
 
 @dataclass(frozen=True)
@@ -134,19 +137,19 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
     return _apart_from(index, word, criteria.lookalikes.get(word, ()), _best_of(forms))
 
 
-def only_varied(index: SearchIndex, word: str, criteria: Criteria) -> Json | None:
-    """The documents that have the word only with other accents or width. None if it can have neither."""
-    if not (variants := _variants(index, word)):
-        return None
-    plain = word_query(index, word, replace(criteria, needs_all=False, unvaried=frozenset([word])))
-    return {"bool": {"filter": any_of(variants), "must_not": plain}}
+def with_variant(index: SearchIndex, word: str) -> Json:
+    """The documents that have a word of plain letters and digits with accents, or in full width."""
+    return any_of(_variants(index, word, _WITH_ACCENT))
 
 
-def _variants(index: SearchIndex, word: str) -> list[Json]:
-    pattern = variants_pattern(word, index.languages)
-    queries = [_fitting(index, pattern, _BY_ACCENTS)] if pattern else []
+def _variants(index: SearchIndex, word: str, also_fitting: str = "") -> list[Json]:
+    queries = []
+    if pattern := variants_pattern(word, index.languages):
+        queries.append(
+            _fitting(index, f"({pattern})&{also_fitting}" if also_fitting else pattern, _BY_ACCENTS)
+        )
     # Not in the pattern, which the cluster would then take much longer to compile.
-    if word.isascii() and word.isalnum():
+    if is_plain(word):
         queries.append({"constant_score": {"filter": in_text(index, full_width(word)), "boost": _BY_ACCENTS}})
     return queries
 

@@ -25,12 +25,14 @@ class Recent:
 
     def get_many(self, keys: Sequence[K], ask: Callable[[list[K]], Mapping[K, T]]) -> dict[K, T]:
         """`ask` gets the keys that have no answer. One that it leaves out is asked for again next time."""
-        answers, found = self._answers, self.known(keys)
+        found: dict[K, T] = self.known(keys)
         if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-            fresh = ask(missing)
-            if len(answers) > _MOST_ANSWERS:
-                answers = self._answers = {}
-            expiry = time.monotonic() + self._seconds
-            answers.update({key: (expiry, answer) for key, answer in fresh.items()})
+            self.keep(fresh := ask(missing))
             found.update(fresh)
         return found
+
+    def keep(self, answers: Mapping[K, Any]) -> None:
+        if len(self._answers) > _MOST_ANSWERS:
+            self._answers = {}
+        expiry = time.monotonic() + self._seconds
+        self._answers.update({key: (expiry, answer) for key, answer in answers.items()})

@@ -75,6 +75,10 @@ def usual_width(text: str) -> str:
     return normalize("NFC", _WIDTH_FORMS.sub(lambda found: normalize("NFKC", found[0]), text))
 
 
+def is_plain(word: str) -> bool:
+    return word.isascii() and word.isalnum()
+
+
 def full_width(text: str) -> str:
     return text.translate(_TO_WIDE)
 

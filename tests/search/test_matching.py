@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.search.library import MAPPING, counts, create, ids, tagged
+from tests.search.library import MAPPING, add, counts, create, ids, tagged
 
 TEXTS = {
     "phrase": "Exports rose, said officials of South Korea in a long and wordy statement on trade.",
@@ -73,6 +73,13 @@ def test_exact_matches_come_first_and_other_forms_after(find, typed, expected):
     assert find(typed) == results, "It is the same once the words' forms are remembered."
     assert (results.corrected, results.widened) == (None, False)
     assert counts(results.facets[0]).keys() == set(expected)
+
+
+def test_a_word_that_found_nothing_is_found_with_accents_at_once(search, module_cluster, library):
+    name = create(module_cluster, f"{library}-accents", {"1": {"text": "The plain text."}})
+    assert search("resume", name).total == 0
+    add(module_cluster, name, {"2": {"text": "Her résumés."}})
+    assert ids(search("resume", name, correct=False)) == ["2"]
 
 
 def test_japanese_matches_by_whole_words(find):
