@@ -1,5 +1,6 @@
 """What an index's text says about a query's words: which it lacks, and what was meant by them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -13,14 +14,15 @@ from rapidfuzz.distance import OSA
 from swkeys.cluster.connection import Cluster
 from swkeys.search.hits import text_of
 from swkeys.search.indices import Json, SearchIndex, ask
-from swkeys.search.matching import Criteria, any_of, in_text, with_variant, word_query
+from swkeys.search.matching import Criteria, any_of, fitting, in_text, with_variant, word_query
 from swkeys.search.recent import Recent
 from swkeys.search.text import segmenting
-from swkeys.search.text.forms import folded, inflections, is_plain
+from swkeys.search.text.forms import folded, inflections, is_plain, mistyped_beginning
 from swkeys.search.text.words import FUNCTION_WORDS, KANJI_WORD, SPACED_WORD
 
 _SECONDS_REMEMBERED = 300
 _LETTERS_FOR_ONE_TYPO, _LETTERS_FOR_TWO_TYPOS, _LONGEST_WORD = 4, 8, 30
+_LETTERS_OF_A_BEGINNING = range(5, 16)
 _MOST_CHECKED, _MOST_LOOKED_UP, _MOST_LOOKALIKES = 20, 4, 8
 _READ_FOR_SPELLING, _READ_FOR_LOOKALIKES, _CHARACTERS_READ = 10, 50, 200_000
 
@@ -52,6 +54,9 @@ class IndexWords:
         absent = self.absent(index, criteria, words[:_MOST_CHECKED])[:_MOST_LOOKED_UP]
         context = " ".join(word for word in criteria.query.words if word not in absent)
         meant = {word: self._apart(index, word) or self._nearest(index, word, context) for word in absent}
+        last = criteria.query.words[-1]
+        if criteria.completes and last in meant and not meant[last]:
+            meant[last] = self._nearest_beginning(index, last, context)
         return {word: text for word, text in meant.items() if text}
 
     def unvaried(self, index: SearchIndex, words: Sequence[str]) -> frozenset[str]:
@@ -131,19 +136,30 @@ class IndexWords:
         if not _may_be_mistyped(word):
             return None
         typos = 1 if len(word) < _LETTERS_FOR_TWO_TYPOS else 2
-        query = {"must": in_text(index, word, "best_fields", fuzziness=typos)}
-        if context:
-            query["should"] = in_text(index, context, "best_fields")
-        uses: Counter[str] = Counter()
-        for text in self._texts(index, {"bool": query}, _READ_FOR_SPELLING):
-            uses.update(dict.fromkeys(SPACED_WORD.findall(text.lower()), 1))
+        uses = self._words_of(index, in_text(index, word, "best_fields", fuzziness=typos), context)
         near = process.extract(
             word, list(uses), scorer=OSA.distance, processor=folded, score_cutoff=typos, limit=None
         )
         if not near:
             return None
-        meant = min(near, key=lambda found: (found[1], -uses[found[0]], found[2]))[0]
-        return meant.upper() if word.isupper() else meant.capitalize() if word.istitle() else meant
+        return _in_case_of(word, min(near, key=lambda found: (found[1], -uses[found[0]], found[2]))[0])
+
+    def _nearest_beginning(self, index: SearchIndex, word: str, context: str) -> str | None:
+        """The commonest word that begins with this one but for a typo, as "helicopter" for "helicpt"."""
+        if not (word.isascii() and _may_be_mistyped(word) and len(word) in _LETTERS_OF_A_BEGINNING):
+            return None
+        pattern = mistyped_beginning(word.lower())
+        uses = self._words_of(index, fitting(index, pattern), context)
+        found = max(filter(re.compile(pattern).fullmatch, uses), key=uses.__getitem__, default=None)
+        return found and _in_case_of(word, found)
+
+    def _words_of(self, index: SearchIndex, query: Json, context: str) -> Counter[str]:
+        """How many of the query's best few documents have each word. Those with the context come first."""
+        clauses = {"must": query} | ({"should": in_text(index, context, "best_fields")} if context else {})
+        uses: Counter[str] = Counter()
+        for text in self._texts(index, {"bool": clauses}, _READ_FOR_SPELLING):
+            uses.update(dict.fromkeys(SPACED_WORD.findall(text.lower()), 1))
+        return uses
 
     def _lookalikes_of(self, index: SearchIndex, word: str) -> Sequence[str]:
         texts = self._texts(index, in_text(index, word), _READ_FOR_LOOKALIKES)
@@ -153,6 +169,10 @@ class IndexWords:
         body = {"query": query, "size": most, "_source": index.setup.fields, "track_total_hits": False}
         hits = ask(self._cluster, index.setup.name, body)["hits"]["hits"]
         return ["\n".join(reversed(text_of(hit, index.setup)))[:_CHARACTERS_READ] for hit in hits]
+
+
+def _in_case_of(typed: str, word: str) -> str:
+    return word.upper() if typed.isupper() else word.capitalize() if typed.istitle() else word
 
 
 def _splits(word: str) -> list[str]:

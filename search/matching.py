@@ -125,7 +125,7 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
         # Halved, as an analyser that drops the ending counts the word twice.
         forms.append(in_text(index, " ".join(possessives(word)), "best_fields", boost=_OTHER_FORM / 2))
     if pattern := endings_pattern(word, index.languages):
-        forms.append(_fitting(index, pattern, _BY_ENDING))
+        forms.append(fitting(index, pattern, _BY_ENDING))
     if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
         forms += _variants(index, word)
     # A stop word of the field's own analyser can't be required.
@@ -146,7 +146,7 @@ def _variants(index: SearchIndex, word: str, also_fitting: str = "") -> list[Jso
     queries = []
     if pattern := variants_pattern(word, index.languages):
         queries.append(
-            _fitting(index, f"({pattern})&{also_fitting}" if also_fitting else pattern, _BY_ACCENTS)
+            fitting(index, f"({pattern})&{also_fitting}" if also_fitting else pattern, _BY_ACCENTS)
         )
     # Not in the pattern, which the cluster would then take much longer to compile.
     if is_plain(word):
@@ -208,7 +208,7 @@ def _best_of(queries: list[Json]) -> Json:
     return queries[0] if len(queries) == 1 else {"dis_max": {"queries": queries}}
 
 
-def _fitting(index: SearchIndex, pattern: str, score: float = 1) -> Json:
+def fitting(index: SearchIndex, pattern: str, score: float = 1) -> Json:
     settings = {"value": pattern, "boost": score}
     return _in_fields(index, lambda fields: any_of([{"regexp": {name: settings}} for name in fields]))
 

@@ -177,7 +177,7 @@ def variants_pattern(word: str, languages: tuple[str, ...]) -> str | None:
     if len(word) > _LONGEST_PATTERN:
         return None
     if _LONG_LOANWORD.fullmatch(word):
-        return f"[ァ-ー]*{word}[ァ-ー]*"
+        return f"[ァ-ー]*{min([word, *inflections(word, languages)], key=len)}[ァ-ー]*"
     plain = folded(word)
     if not (plain.isalnum() and any(letter in _ACCENTED for letter in plain) and max(plain) < "\u3000"):
         return None
@@ -188,6 +188,15 @@ def variants_pattern(word: str, languages: tuple[str, ...]) -> str | None:
     }
     letters = "".join(f"[{letter}{_ACCENTED.get(letter, '')}]" for letter in shortest)
     return f"{letters}({'|'.join(sorted(endings - {''}))})?" if endings - {""} else letters
+
+
+def mistyped_beginning(word: str) -> str:
+    """A pattern, for Lucene or Python, for words that begin so but for one typo after the first letter."""
+    ways = []
+    for at in range(1, len(word)):
+        head, tail = word[:at], word[at:]
+        ways += [f"{head}[a-z]{tail}", f"{head}[a-z]?{tail[1:]}", f"{head}{tail[1:2]}{tail[0]}{tail[2:]}"]
+    return f"({'|'.join(ways)})[a-z]*"
 
 
 def _english_plural(word: str) -> str:

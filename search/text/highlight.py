@@ -59,6 +59,7 @@ class Highlighter:
         end = start + length
         if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
             end = space
+        end = max([end, *(last for first, last, _ in matches if first < end)])
         pieces = _fragments(text, matches, start, end)
         if _ODD_SPACE.search(text, start, end):
             pieces = [Fragment(_SPACES.sub(" ", piece.text), piece.match) for piece in pieces]

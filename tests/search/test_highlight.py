@@ -52,3 +52,8 @@ LETTERS = st.text("abs İß.+電の\n", max_size=40) | st.text(max_size=40)
 def test_marking_never_changes_the_text(query, text, partial):
     spans = highlighter(query, keyword=[query], partial=partial).fragments(text)
     assert "".join(span.text for span in spans) == text
+
+
+def test_a_snippet_never_ends_inside_a_match():
+    pieces = Highlighter(["京都"], "ja").snippet("京都" + "あ" * 107 + "京都" + "あ" * 50)
+    assert [piece.text for piece in pieces if piece.match] == ["京都", "京都"]

@@ -27,7 +27,7 @@ TEXTS = {
     "handbag": "Two handbags for a women's club.",
     "hand bag": "A hand bag with a zip, sold in the COVID-19 years, which was long ago.",
     "bag in hand": "Bag in hand.",
-    "computer": "コンピュータが止まった。",
+    "computer": "コンピュータシステムが止まった。",
     "ward": "Wardens met.",
     "war": "War ended.",
     "title": "タイトルを取った。",
@@ -156,6 +156,8 @@ def test_a_finished_word_finds_the_same_while_typing(find):
     assert ids(find("turbine", partial=True)) == ids(find("turbine"))
     assert sorted(ids(find("dog ward", partial=True))) == ["owner", "ward"]
     assert ids(find("dog war", partial=True)) == ids(find("dog war"))
+    assert [find(typed, partial=True).corrected for typed in ("Govre", "ofici")] == ["Governor", "officials"]
+    assert find("Govre").total == 0
     unfinished = find("south kor", partial=True)
     assert (sorted(ids(unfinished)), unfinished.corrected) == (["apart", "phrase"], None)
 
