@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from swkeys.search.matching import Criteria
 from swkeys.search.request import SearchRequest
+from swkeys.search.text.highlight import Highlighter
 
 
 def highlighter(q, **more):
