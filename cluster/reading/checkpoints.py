@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from swkeys.cluster.connection import Cluster, Unavailable
+from swkeys.cluster.connection import Cluster, Unavailable, path_of
 from swkeys.cluster.reading.indices import Index, joined_names
 
 _STATISTICS = (
@@ -66,9 +66,9 @@ def _position(shards: Mapping[str, Any]) -> Position:
     )
 
 
-def refresh_up_to(cluster: Cluster, index: Index, position: Position) -> None:
+def refresh_up_to(cluster: Cluster, index: Index, position: Position, timeout: float | None = None) -> None:
     """Lets searches see all changes up to `position`, which runs ahead of them until then."""
-    _refresh(cluster, index.name, _copies_refreshed(index, position))
+    _refresh(cluster, index.name, _copies_refreshed(index, position), timeout)
 
 
 def _copies_refreshed(index: Index, position: Position) -> int:
@@ -76,8 +76,8 @@ def _copies_refreshed(index: Index, position: Position) -> int:
     return index.shards if index.setting("remote_store.enabled") == "true" else position.copies
 
 
-def _refresh(cluster: Cluster, names: str, copies: int) -> None:
-    shards = cluster.client.indices.refresh(index=names)["_shards"]
+def _refresh(cluster: Cluster, names: str, copies: int, timeout: float | None = None) -> None:
+    shards = cluster.request("POST", path_of(names, "_refresh"), timeout=timeout)["_shards"]
     # A copy that is away is not counted as failed.
     if shards["failed"] or shards["successful"] < copies:
         raise Unavailable(f"Some shards of {names} did not refresh. Check the cluster's health.")

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 
-from swkeys.cluster.reading.checkpoints import Position, refresh_up_to, visible_checkpoints
+from swkeys.cluster.reading.checkpoints import Position, visible_checkpoints
 from swkeys.cluster.reading.indices import Index
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
@@ -16,7 +16,7 @@ from swkeys.ingest.claims.jobs import Job, Send
 from swkeys.ingest.claims.progress import Progress, cut_at, progress_key
 from swkeys.ingest.claims.ranges import SeqRange
 from swkeys.ingest.following.followed import LIVE, Followed, Sweep, begin_sweeps, end_sweeps, whole_sweep
-from swkeys.ingest.following.refreshing import is_refresh_due
+from swkeys.ingest.following.refreshing import Refresh, is_refresh_due
 from swkeys.ingest.following.wakeups import Wakeups
 
 log = logging.getLogger(__name__)
@@ -50,6 +50,7 @@ class Watch:
     """When we sent the first message since then."""
     _position: Position | None = None
     _refreshed: float = -math.inf
+    _refresh: Refresh | None = None
     _horizons: dict[int, int] = field(default_factory=dict)
     _sightings: dict[int, deque[tuple[int, float]]] = field(default_factory=dict)
     """For each shard that may have work, the checkpoints not yet reached and when we first saw them."""
@@ -123,8 +124,12 @@ class Watch:
         # for each would leave many small segments to merge.
         ours_in_flight = self._is_backfilling() and self.lag() < _SECONDS_FOR_OUR_WRITES
         hidden = any(upto > self._horizons.get(shard, -1) for shard, (_, upto) in waiting.items())
-        if hidden and not ours_in_flight:
+        if hidden and not ours_in_flight and not self._refresh:
             self._refresh_if_due(any(part.unfinished(self._visible(s)) for s, (part, _) in waiting.items()))
+        if (refresh := self._refresh) and refresh.outcome.done():
+            self._refresh = None
+            self._refreshed = refresh.rested_at()
+            self._horizons |= refresh.position.checkpoints
         for shard, (progress, _) in waiting.items():
             self._wake(LIVE, shard, progress, self._visible(shard), send)
 
@@ -133,15 +138,13 @@ class Watch:
         return self.followed.starts[shard], self._horizons.get(shard, -1)
 
     def _refresh_if_due(self, is_working: bool) -> None:
-        # A refresh would wait a minute for a missing primary, and all other indices with it.
+        # A refresh would wait a minute for a missing primary.
         if not self._position or len(self._position.checkpoints) < self.index.shards:
             return
         now = time.monotonic()
         times = {"since_refresh": now - self._refreshed, "since_change": now - self.changed}
         if is_refresh_due(self.index, **times, lag=self.lag(), is_working=is_working):
-            self._refreshed = now
-            refresh_up_to(self.state.cluster, self.index, self._position)
-            self._horizons |= self._position.checkpoints
+            self._refreshed, self._refresh = now, Refresh(self.state.cluster, self.index, self._position)
 
     def _dispatch_sweep(self, sweep: Sweep, send: Send) -> int:
         if sweep.is_paused(self.setup) or (sweep.gentle and self.index.write_block):
@@ -177,6 +180,7 @@ class Watch:
     def _recheck(self, position: Position, shards: list[int]) -> None:
         """A new primary may lack the old one's last unsynced or unacknowledged writes, ours among them."""
         log.info("%s has a new primary; checking its latest documents again", self.index.name)
+        self._refresh = None  # its checkpoints are the old primary's
         sweep = whole_sweep(visible_checkpoints(self.state.cluster, self.index))
         earlier = self.followed.sweeps.get("new primary")
         sweep.starts = list(earlier.starts if earlier else sweep.ends)

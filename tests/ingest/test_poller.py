@@ -1,5 +1,7 @@
 """The poller and a worker in this process, with the messages in our hands."""
 
+import threading
+
 from celery import Celery
 
 from swkeys.cluster.reading.checkpoints import visible_checkpoints
@@ -11,7 +13,19 @@ from swkeys.ingest.following.followed import Followed, begin_sweeps, whole_sweep
 from swkeys.ingest.following.poller import Poller
 from swkeys.ingest.status import read_status
 from swkeys.tasks import mount
-from tests.ingest.helpers import create, hits, many, put, settings, setup, tagged_ids
+from tests.ingest.helpers import (
+    create,
+    hits,
+    many,
+    poller_with_worker,
+    put,
+    settings,
+    setup,
+    tagged_ids,
+    tags,
+    through,
+)
+from tests.support.proxy import Proxy
 from tests.support.waiting import wait_until
 
 
@@ -95,3 +109,26 @@ def test_a_backfill_keeps_to_one_shard_until_that_is_nearly_done(cluster, index)
     assert [job.shard for job in sent] == [0]
     assert Worker(cluster).work(sent[0])
     wait_until(lambda: poller.tick() or any(job.shard == 1 for job in sent))
+
+
+def test_a_slow_refresh_is_waited_for_and_holds_up_no_other_index(cluster, index, url):
+    slow, quick, released, asked = f"{index}-slow", f"{index}-quick", threading.Event(), []
+
+    def hold_refreshes(request, forward):
+        if request.path == f"/{slow}/_refresh":
+            asked.append(request)
+            released.wait(60)
+        return forward(request)
+
+    for name in (slow, quick):
+        create(cluster, name)
+    setup(cluster, f"{index}-*")
+    with Proxy(url, hold_refreshes) as proxy:
+        poller = poller_with_worker(through(proxy, cluster))
+        for number in range(3):
+            for name in (slow, quick):
+                put(cluster, name, many(1, number))
+            wait_until(lambda number=number: poller.tick() or tags(cluster, quick, str(number)))
+        assert len(asked) == 1
+        released.set()
+        wait_until(lambda: poller.tick() or tags(cluster, slow, "2"))
