@@ -15,13 +15,10 @@ from swkeys.keywords.options import Options
 
 _ENGLISH = "Solar panels feed the grid. The grid feeds heat pumps. Solar panels and heat pumps are use-\nful."
 _LABELS_READ = 200
-_WORKING_BYTES = 20_000_000
 
 
 def warm_up() -> None:
     """Compiles every kernel that is not cached yet. Call it before forking, so that it happens once."""
-    # Once glibc has freed a block this large, it keeps a batch's memory for the next: a tenth less time.
-    np.empty(_WORKING_BYTES, np.uint8)
     # With all their modules loaded first, the missing kernels are compiled in one go.
     import_module("swkeys.keywords.scoring.papers")
     for method in ("blend", "betweenness"):

@@ -46,7 +46,7 @@ def detect(text: str) -> Detected:
         return _ENGLISH
     scores, runs, words, known, other_script = survey(to_code_points(text), *table())
     totals: list[float] = scores.tolist()
-    best = max(totals)
+    second, best = sorted(totals)[-2:]
     main = code = SCORED[totals.index(best)]
     is_latin = 2 * other_script <= words
     if len(runs) > 1 and (several := _of_several(text, runs.tolist())):
@@ -57,7 +57,7 @@ def detect(text: str) -> Detected:
         code = _second_opinion(text, main, known / max(words, 1), is_latin)
     if main == "zh":
         return _of_han(text)
-    if code != main or sorted(totals)[-2] < best - _DOUBT:
+    if code != main or second < best - _DOUBT:
         return Detected(code)
     plausible = frozenset(each for each, total in zip(SCORED, totals, strict=True) if total >= best - _DOUBT)
     if is_latin and main in COUNTED:

@@ -5,7 +5,7 @@ import re
 from swkeys.keywords.reading.formats import GAP
 from swkeys.keywords.types import Document
 
-_FORMULA = re.compile(r"\$(?:\$[^$]{1,2000}\$\$|(?>(?:[^$\n]|\n(?!\n)){1,400})\$(?!\d))")
+_FORMULA = re.compile(r"\$(?:\$[^$]{1,2000}\$\$|(?=[^$]{1,400}+\$(?!\d))[^$\n]*+(?:\n(?!\n)[^$\n]*+)*\$)")
 _TEX = re.compile(r"\\[a-zA-Z{]|[_^]\{")
 _WORDS = re.compile(r"[^\W\d_]{2} [^\W\d_]{2}|[^\W\d_]{3}[,.]? \$|\A\$ ?[\d,.]+ [^\W\d_]{2}")
 _NAME = re.compile(r"\$(?:\\(?:text|mathrm|operatorname|mathsf)\{)?([A-Z][A-Za-z\d-]{2,})\}?\$")
@@ -19,4 +19,5 @@ def _replacement(formula: re.Match[str]) -> str:
     if name := _NAME.fullmatch(formula[0]):
         return name[1]
     # Prices and shell variables have dollar signs too, with words between them.
-    return GAP if _TEX.search(formula[0]) or not _WORDS.search(formula[0]) else formula[0]
+    text = formula[0]
+    return GAP if " " not in text or _TEX.search(text) or not _WORDS.search(text) else text

@@ -37,27 +37,31 @@ class Formats:
     """
 
     def __init__(self, markup: Sequence[Sign], layouts: Sequence[Sign]) -> None:
-        marks = [(sign, mark) for sign in (*markup, *layouts) for mark in sign.marks]
         self._markup = {sign.module for sign in markup}
-        self._signs = [sign for sign, _ in marks]
         # Bit m of row r, column c says that mark m may have character c at place r.
         self._table = np.zeros((_MARK_LENGTH, 256), np.int64)
-        for bit, (_, mark) in enumerate(marks):
-            for row, characters in zip(self._table, (*mark, "", ""), strict=False):
-                row[[*characters.encode("latin-1")] or slice(None)] |= 1 << bit
+        # By a mark's bit: its sign, and the bits of all later signs' marks.
+        self._signs: dict[int, tuple[Sign, int]] = {}
+        for sign in (*markup, *layouts):
+            later = -1 << len(self._signs) + len(sign.marks)
+            for mark in sign.marks:
+                bit = 1 << len(self._signs)
+                self._signs[bit] = sign, later
+                for row, characters in zip(self._table, (*mark, "", ""), strict=False):
+                    row[[*characters.encode("latin-1")] or slice(None)] |= bit
 
     def read(self, text: str, titles: list[str]) -> str:
         """Adds the titles that it finds to `titles`."""
         marked, tried = _marks_in(text.encode("utf-8", "replace"), self._table), None
         while marked:
-            lowest = marked & -marked
-            sign, marked = self._signs[lowest.bit_length() - 1], marked ^ lowest
+            sign, later = self._signs[marked & -marked]
             if sign.module != tried and sign.search(text, 0, sign.reach):
                 before, tried = text, sign.module
                 text, title = _reader(tried)(text)
                 titles += [title] if title else []
                 if tried in self._markup and text is not before:
-                    marked = _marks_in(text.encode("utf-8", "replace"), self._table) & -2 * lowest
+                    marked = _marks_in(text.encode("utf-8", "replace"), self._table)
+            marked &= later
         return text
 
 

@@ -1,4 +1,4 @@
-"""A wheel and an install from a git URL each run the main job, outside the checkout."""
+"""A wheel runs the main job outside the checkout, and an install from a git URL is the same."""
 
 import json
 import random
@@ -70,14 +70,28 @@ def test_the_wheel_holds_every_file_under_one_name(source, wheel):
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git_url"])
-def test_an_install_tags_and_searches_beside_a_users_own_modules(
-    origin, request, tmp_path, cluster, broker, index
-):
+def test_a_git_url_installs_the_same_files_as_the_wheel(git_url, wheel, tmp_path):
+    run(
+        find_uv_bin(),
+        "pip",
+        "install",
+        "--python",
+        sys.executable,
+        "--no-deps",
+        "--target",
+        tmp_path,
+        git_url,
+    )
+    with zipfile.ZipFile(wheel) as built:
+        names = [name for name in built.namelist() if not name.endswith("/RECORD")]
+        assert [name for name in names if (tmp_path / name).read_bytes() != built.read(name)] == []
+
+
+def test_an_install_tags_and_searches_beside_a_users_own_modules(wheel, tmp_path, cluster, broker, index):
     venv, project = tmp_path / "venv", tmp_path / "project"
     run(find_uv_bin(), "venv", "--python", sys.executable, venv)
-    run(find_uv_bin(), "pip", "install", "--python", venv, request.getfixturevalue(origin))
-    # Kernels are keyed on their source, so these spare the install a minute of compiling.
+    run(find_uv_bin(), "pip", "install", "--python", venv, wheel)
+    # Kernels are keyed on their source, so these spare the install its compiling.
     warm_up()
     [keywords] = venv.glob("lib/*/site-packages/swkeys/keywords")
     shutil.copytree(cache_folder(), keywords / "__pycache__", ignore=shutil.ignore_patterns("*.pyc"))
