@@ -122,8 +122,9 @@ def word_query(index: SearchIndex, word: str, criteria: Criteria, completes: boo
     spare = max(0, _MOST_CLAUSES // (max(1, words) * len(index.setup.fields)) - 1)
     forms = [in_text(index, other, boost=_OTHER_FORM) for other in dict.fromkeys(others)]
     if criteria.query.is_short and word.isalpha() and "en" in index.languages and not UNSPACED.search(word):
-        # Halved, as an analyser that drops the ending counts the word twice.
-        forms.append(in_text(index, " ".join(possessives(word)), "best_fields", boost=_OTHER_FORM / 2))
+        # Divided, as an analyser that drops the ending counts the word once for each.
+        owning = possessives(word)
+        forms.append(in_text(index, " ".join(owning), "best_fields", boost=_OTHER_FORM / len(owning)))
     if pattern := endings_pattern(word, index.languages):
         forms.append(fitting(index, pattern, _BY_ENDING))
     if (criteria.query.is_short or UNSPACED.search(word)) and word not in criteria.unvaried:
@@ -174,7 +175,7 @@ def _is_vague(index: SearchIndex, word: str) -> bool:
 
 def _as_one_word(index: SearchIndex, criteria: Criteria) -> Json:
     """It comes after the phrase, and before documents that have the two words apart."""
-    query = in_text(index, " ".join(criteria.joined), "best_fields")
+    query = _best_of([in_text(index, form) for form in criteria.joined])
     return {"function_score": {"query": query, "weight": _AS_ONE_WORD, "boost_mode": "sum"}}
 
 

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from swkeys.search.matching import Criteria
 from swkeys.search.request import SearchRequest
-from swkeys.search.text.highlight import Highlighter
 
 
 def highlighter(q, **more):
@@ -56,5 +55,5 @@ def test_marking_never_changes_the_text(query, text, partial):
 
 
 def test_a_snippet_never_ends_inside_a_match():
-    pieces = Highlighter(["京都"], "ja").snippet("京都" + "あ" * 107 + "京都" + "あ" * 50)
+    pieces = highlighter("京都").snippet("京都" + "あ" * 107 + "京都" + "あ" * 50)
     assert [piece.text for piece in pieces if piece.match] == ["京都", "京都"]

@@ -171,6 +171,14 @@ def test_an_analyser_with_its_own_stems_and_stop_words(search, module_cluster, l
     assert search("gouvrenements", name).corrected == "gouvernements"
 
 
+@pytest.mark.full_distribution
+def test_forms_that_an_analyser_joins_count_once(search, module_cluster, library):
+    mapping = MAPPING | {"text": {"type": "text", "analyzer": "english"}}
+    name = create(module_cluster, f"{library}-english", {"1": {"text": "Ships."}}, mapping=mapping)
+    [singular], [plural] = (search(word, name, boost=False).hits for word in ("ship", "ships"))
+    assert singular.score == plural.score
+
+
 OTHER_LANGUAGES = {
     "zh": (
         ["上海的和服商店正在改变。", "再加上海外的产品和服务。"],
