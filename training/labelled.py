@@ -1,5 +1,6 @@
 """A labelled set as the ranker sees it: each document's candidates, their signals, and which are gold."""
 
+import functools
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.choosing.tags import Chooser
@@ -21,6 +23,7 @@ from swkeys.keywords.scoring.blend.scorer import describe_candidates, weigh
 from swkeys.keywords.scoring.blend.signals import Described
 from swkeys.keywords.stages import Prose, Stages
 from swkeys.keywords.types import Document, Keyword
+from training.cues import cue_table
 
 TOP = 10
 _MOST_DOCUMENTS = 1000
@@ -47,6 +50,10 @@ class View:
     document_of: Array
     """For each candidate, its document's place in the set."""
     is_gold: Array
+
+    @functools.cached_property
+    def cues(self) -> sparse.csr_matrix:
+        return cue_table(self.described.shortlist)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ class Steps(NamedTuple):
     log_odds: Mapping[float, float]
     for_phrases: float = 1
     """How many times as much it counts for a term of several words."""
+    in_collections: float | None = None
+    """If given, how many times as much it counts among ten documents or more, whatever the term."""
 
 
 # The trees start from these and, being monotone, can't undo them.
@@ -45,8 +47,14 @@ FOR_FACETS = (
     Steps("collection_size", {-1: 0.6, 9.5: -0.3, 99.5: -0.9}),
 )
 
-# Elsewhere, only so that good tags of a lone document make the cut.
-FOR_OTHER_LANGUAGES = (Steps("collection_size", {-1: 0.6, 9.5: -0.6}),)
+FOR_OTHER_LANGUAGES = (
+    # So that good tags of a lone document make the cut.
+    Steps("collection_size", {-1: 0.9, 9.5: -0.9}),
+    # Labellers often give one word where an owner wants the whole "pomme de terre".
+    Steps("known_compound", {0.5: 0.7}, in_collections=0.5),
+    Steps("inside_share", {0.99: -0.6}, in_collections=0.25),
+    Steps("linked", {0.5: 0.4}, in_collections=0.25),
+)
 
 
 def trees_of(all_steps: Iterable[Steps], without: Collection[str]) -> list[Tree]:
@@ -54,10 +62,12 @@ def trees_of(all_steps: Iterable[Steps], without: Collection[str]) -> list[Tree]
 
 
 def _tree(steps: Steps) -> Tree:
-    """Bit `k` of a leaf's number says that border `k` is passed, and the last that it is a phrase."""
+    """Bit `k` of a leaf's number says that border `k` is passed, and the last that the factor applies."""
     splits = [(SIGNAL_NAMES.index(steps.signal), border) for border in steps.log_odds]
     totals = np.cumsum([0, *steps.log_odds.values()])
     leaves = [totals[leaf.bit_count()] for leaf in range(1 << len(splits))]
-    return [*splits, (SIGNAL_NAMES.index("words"), 1.5)], leaves + [
-        steps.for_phrases * leaf for leaf in leaves
-    ]
+    if steps.in_collections is None:
+        last, factor = (SIGNAL_NAMES.index("words"), 1.5), steps.for_phrases
+    else:
+        last, factor = (SIGNAL_NAMES.index("collection_size"), 9.5), steps.in_collections
+    return [*splits, last], leaves + [factor * leaf for leaf in leaves]

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.scoring.blend.model import Model
 from swkeys.keywords.scoring.blend.priors import Priors, add_priors
 from swkeys.keywords.scoring.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.scoring.blend.trees import DEPTH, Trees, log_odds
+from training.cues import RIDGE, RIDGE_OF_SEGMENTED, fit_cues
 from training.labelled import LabelledSet
 from training.preferences import FLOORS, FOR_FACETS, FOR_OTHER_LANGUAGES, Tree, trees_of
 from training.priors import PriorLearner, logistic_weights
@@ -88,17 +91,24 @@ class Trainer:
         booster.fit(
             Pool(table, is_gold[kept].astype(int), weight=weights / weights.mean(), baseline=baseline)
         )
-        return Model(
-            _as_trees(
-                [
-                    *floors,
-                    *trees_of(FOR_FACETS if self.priors else FOR_OTHER_LANGUAGES, without),
-                    ([], [base_rates[-1]]),
-                    *_fitted_trees(booster),
-                ]
-            ),
-            priors,
-        )
+        fitted = _fitted_trees(booster)
+        preferred = trees_of(FOR_FACETS if self.priors else FOR_OTHER_LANGUAGES, without)
+        cues = {} if self.priors else self._cues(documents, _as_trees([*floors, *fitted]), base_rates)
+        return Model(_as_trees([*floors, *preferred, ([], [base_rates[-1]]), *fitted]), priors, cues)
+
+    def _cues(self, documents: Sequence[Array], trees: Trees, base_rates: Array) -> dict[str, Array]:
+        lessons = defaultdict(list)
+        for labelled, allowed, base_rate in zip(self.sets, documents, base_rates, strict=False):
+            if allowed.any():
+                view, rows = labelled.whole, allowed[labelled.whole.document_of]
+                odds = log_odds(trees, view.described.signals) + base_rate
+                lessons[labelled.source.language].append((view.cues[rows], view.is_gold[rows], odds[rows]))
+        cues = {}
+        for code, own in lessons.items():
+            tables, is_gold, baselines = zip(*own, strict=True)
+            ridge = RIDGE if language_of(code).has_indexed_words else RIDGE_OF_SEGMENTED
+            cues[code] = fit_cues(tables, np.concatenate(is_gold), np.concatenate(baselines), ridge)
+        return cues
 
     def _importance(self) -> Array:
         return np.array([_IMPORTANCE.get(labelled.source.name, 1) for labelled in self.sets])

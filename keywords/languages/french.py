@@ -7,6 +7,7 @@ class French(Romance):
     elides = True
     links = "de du des d' à l' la"
     link_articles = "l' la"
+    articles = "le la les l' un une"
     name_particles = "de"
     stop_words = "lorsqu' puisqu' jusqu' aujourd'hui qu' s' n' c' j' m' nombreux nombreuses"
     nouns = (

@@ -3,10 +3,22 @@
 import functools
 import re
 
+import numpy as np
+
 from swkeys.keywords.analysis.characters import hashes_of
-from swkeys.keywords.analysis.records import CAPITAL, INSEPARABLE, LOWER, MODIFIER, NAME, NOUN, OTHER, Batch
+from swkeys.keywords.analysis.records import (
+    CAPITAL,
+    INSEPARABLE,
+    LOWER,
+    MODIFIER,
+    NAME,
+    NOUN,
+    OTHER,
+    Batch,
+    from_code_points,
+)
 from swkeys.keywords.compiled import Array
-from swkeys.keywords.languages.spaced import dictionary_lemma
+from swkeys.keywords.languages.spaced import after, dictionary_lemma
 from swkeys.keywords.languages.spelling import spell_terms
 from swkeys.keywords.languages.tagged import Germanic
 from swkeys.keywords.languages.word_lists import short_hashes, word_list
@@ -20,11 +32,12 @@ _GENDER_BY_ENDING = (
 )
 _PLURALS_ONLY = ("daten", "kosten", "leute", "eltern", "ferien", "medien")
 _ADJECTIVE_ENDING = re.compile(r"e[nrsm]?$")
+_ADJECTIVE = re.compile(r"..(?:ig|lich|isch|bar|los|sam|haft|dicht|fest|frei|voll|iv|ell|iert)e[rs]?$")
 
 
 class German(Germanic):
-    name_particles = "von"
-    stop_words = "vgl bzw ca usw ggf etc"
+    name_particles = "von am"
+    stop_words = "nächste nächsten letzte letzten dr prof vgl bzw ca usw ggf etc"
     nouns = "mensch menschen recht ordnung mittel weg"
     vague = (
         "montag dienstag mittwoch donnerstag freitag samstag sonntag januar februar märz april mai juni juli "
@@ -40,6 +53,12 @@ class German(Germanic):
         if (tokens["shape"] == CAPITAL).any():
             is_known = (batch.words["usage"] > 0)[tokens["word"]]
             tokens["role"][(tokens["role"] == NOUN) & (tokens["shape"] == LOWER) & is_known] = OTHER
+        # A title's first word has a capital either way: "Wasserdichte Wanderschuhe".
+        is_noun = tokens["role"] == NOUN
+        opening = np.flatnonzero((tokens["opens"] > 0) & is_noun & after(is_noun, tokens))
+        for place, word in zip(opening.tolist(), batch.words[tokens["word"][opening]], strict=True):
+            if _ADJECTIVE.search(from_code_points(batch.letters[word["start"] :][: word["length"]])):
+                tokens["role"][place] = MODIFIER
         super().form_phrases(batch)
 
     def spell(self, batch: Batch, terms: Array) -> list[str]:
@@ -60,6 +79,10 @@ class German(Germanic):
         ending = "e" if noun.endswith(_PLURALS_ONLY) else _STRONG_ENDINGS[self._gender(noun)]
         return " ".join([*(_with_ending(word, ending) for word in modifiers), noun])
 
+    def singular(self, noun: str) -> str:
+        """The dictionary takes "Pumpe" for a form of "Pump", but knows whose plural "Pumpen" is."""
+        return noun if noun.endswith("e") and super().singular(f"{noun}n") == noun else super().singular(noun)
+
     def _plural_name(self, phrase: str) -> str | None:
         *modifiers, noun = phrase.split(" ")
         if noun.endswith(("n", "e")) and self.singular(noun) != noun:
@@ -75,7 +98,9 @@ class German(Germanic):
         """A compound has that of its last part."""
         parts = [noun[start:] for start in (0, *range(3, len(noun) - 3))]
         known = (
-            self._genders[own] for own in short_hashes(hashes_of(parts)).tolist() if own in self._genders
+            self._genders[own]
+            for part, own in zip(parts, short_hashes(hashes_of(parts)).tolist(), strict=True)
+            if own in self._genders and self.singular(part) == part  # "Textsorte" has no "Orte"
         )
         guessed = (gender for ending, gender in _GENDER_BY_ENDING if ending.search(noun))
         return next(known, next(guessed, 1))

@@ -7,6 +7,8 @@ from swkeys.keywords.languages.tagged import Romance
 class Italian(Romance):
     elides = True
     links = "di del dello della dei degli delle dell' d'"
+    articles = "il lo la i gli le l' un una"
+    marks_plural_by_s = False
     name_particles = "di"
     stop_words = "l' un' all' dall' nell' sull' quest' quell' c'"
     nouns = (

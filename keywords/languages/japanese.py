@@ -19,10 +19,10 @@ from swkeys.keywords.analysis.records import (
     to_code_points,
 )
 from swkeys.keywords.compiled import Array
-from swkeys.keywords.languages.segmented import MECAB_FORMAT, WithMecab, part_at_spaces
+from swkeys.keywords.languages.segmented import MECAB_FORMAT, WithMecab, keep_titles_whole, part_at_spaces
 from swkeys.keywords.languages.spaced import after, before
 
-_VERB = 31
+_VERB, _NA_ADJECTIVE, _SURNAME, _GIVEN_NAME = 31, 40, 43, 44
 _STEM_ENDINGS = to_code_points("いきぎしちびみりえけげせてねべめれ")
 _FIRST_KANJI = 0x4E00
 
@@ -60,20 +60,28 @@ class Japanese(WithMecab):
         return fugashi.GenericTagger(f"{ipadic.MECAB_ARGS} {MECAB_FORMAT}")
 
     def form_phrases(self, batch: Batch, parts_of_speech: Array) -> None:
-        tokens, letters = batch.tokens, batch.letters
-        roles, words = tokens["role"], batch.words[tokens["word"]]
-        is_single = (words["length"] == 1) & (words["makeup"] == MORPHEME)
-        is_counter = is_single & (roles != LINK) & before(words["makeup"] == NUMBER, tokens)
+        tokens, words = batch.tokens, batch.words
+        roles, word_of = tokens["role"], tokens["word"].astype(np.intp)
+        first, last = batch.letters[words["start"]], batch.letters[words["start"] + words["length"] - 1]
+        is_single = ((words["length"] == 1) & (words["makeup"] == MORPHEME))[word_of]
+        is_counter = is_single & (roles != LINK) & before((words["makeup"] == NUMBER)[word_of], tokens)
         # A verb's stem makes a new word with a suffix: 働き方, 食べ放題.
         is_stem = (
             (parts_of_speech == _VERB)
-            & (letters[words["start"]] >= _FIRST_KANJI)
-            & np.isin(letters[words["start"] + words["length"] - 1], _STEM_ENDINGS)
-            & after((roles == SUFFIX) & (letters[words["start"]] >= _FIRST_KANJI), tokens)
+            & ((first >= _FIRST_KANJI) & np.isin(last, _STEM_ENDINGS))[word_of]
+            & after((roles == SUFFIX) & (first >= _FIRST_KANJI)[word_of], tokens)
         )
         is_attached = (is_single & (roles == NOUN) & before(roles == NOUN, tokens)) | before(is_stem, tokens)
-        roles[is_counter | ((words["traits"] & STOP > 0) & ~is_attached)] = OTHER
+        roles[is_counter | ((words["traits"] & STOP > 0)[word_of] & ~is_attached)] = OTHER
         roles[is_stem] = MODIFIER
         tokens["bound"][before(is_stem, tokens)] = INSEPARABLE
         tokens["apart"] |= is_stem
+        roles[(parts_of_speech == _NA_ADJECTIVE) & after((words["hash"] == ord("な"))[word_of], tokens)] = (
+            OTHER
+        )
+        # A person's name is whole, and the title after it is no part of it.
+        is_given = (parts_of_speech == _GIVEN_NAME) & before(parts_of_speech == _SURNAME, tokens)
+        tokens["bound"][is_given] = INSEPARABLE
+        tokens["apart"] |= before(is_given, tokens) & (roles == NOUN) & ~is_single
         part_at_spaces(batch)
+        keep_titles_whole(batch, "『", "』")

@@ -40,8 +40,8 @@ class Korean(WithMecab):
     def form_phrases(self, batch: Batch, parts_of_speech: Array) -> None:
         """Nouns in a row are one term, with spaces or without. One that a suffix makes a verb is none."""
         tokens = batch.tokens
-        roles, words = tokens["role"], batch.words[tokens["word"]]
+        roles, words = tokens["role"], batch.words
         is_attached = tokens["spaced"] == 0
         is_verb = after(np.isin(parts_of_speech, _VERB_SUFFIXES) & is_attached, tokens)
-        is_counter = is_attached & before(words["makeup"] == NUMBER, tokens)
-        roles[is_verb | is_counter | (words["traits"] & STOP > 0)] = OTHER
+        is_counter = is_attached & before((words["makeup"] == NUMBER).take(tokens["word"]), tokens)
+        roles[is_verb | is_counter | (words["traits"] & STOP > 0).take(tokens["word"])] = OTHER

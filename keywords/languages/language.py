@@ -5,10 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum, auto
 
-import numpy as np
-
 from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.languages.terms import compounds_of
 from swkeys.keywords.tables import KeySet
 
 
@@ -27,6 +26,10 @@ class Language(ABC):
     """Names the data file of the default method's trained ranking."""
     has_indexed_words = True
     """Whether an index with the standard analyser knows its words. If not, df is counted in a sample."""
+    has_clear_phrases = True
+    """Whether grammar shows where a phrase ends. If not, any part of a run of nouns is a candidate."""
+    kept_by_repeats = 0.0
+    """The share of its weight that a phrase keeps at least, where it overlaps a better one."""
     least_linked_uses = 1
     """How often a phrase with a linking word, such as "of", must occur to be a candidate."""
 
@@ -40,7 +43,7 @@ class Language(ABC):
     @functools.cached_property
     def compounds(self) -> KeySet:
         """The phrases that a dictionary has as terms."""
-        return KeySet.of(np.zeros(0, np.uint32))
+        return compounds_of(self.code)
 
     @abstractmethod
     def analyse(self, texts: Sequence[str], term_words: TermWords) -> Batch:

@@ -5,6 +5,7 @@ from swkeys.keywords.languages.tagged import Romance
 
 class Portuguese(Romance):
     links = "de do da dos das"
+    articles = "o os as um uma"
     name_particles = links
     nouns = (
         "trabalho estado estados povo valor caminho corrente direita nome verdade sistema apoio área grupo"

@@ -42,12 +42,18 @@ _CYRILLIC = re.compile("[а-яё]")
 
 
 class Russian(Spaced):
-    nouns = "жизнь мира мир человек люди россии земля дом город работа страна вода война власть язык деньги"
+    nouns = (
+        "вода война глаз голова голос город дверь деньги дом дорога друг душа жена женщина жизнь земля "
+        "книга комната мать машина мир мира москва народ нога ночь окно отец плечо работа ребенок россия "
+        "россии рука свет сила стол страна улица власть язык русский русская российский советский "
+        "белый черный"
+    )
     stop_words = "новый новая новое новые нового новой новых"
     vague = (
         "год время день месяц неделя час раз случай часть ряд пример образ вопрос дело слово счет число "
         "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь понедельник вторник "
-        "четверг пятница суббота воскресенье млн млрд тыс руб"
+        "четверг пятница суббота воскресенье млн млрд тыс руб "
+        "человек люди вид взгляд имя конец лицо место минута путь сторона вечер утро"
     )
 
     def __init__(self, code: str) -> None:
@@ -168,7 +174,8 @@ def _person(words: list[str], parses: list[list[Any]]) -> list[str]:
 def _role(tag: Any) -> int:
     if tag.POS == "NOUN" or "UNKN" in tag:
         return NOUN
-    return MODIFIER if tag.POS == "ADJF" and _NOT_DESCRIPTIVE.isdisjoint(tag.grammemes) else OTHER
+    is_adjective = tag.POS == "ADJF" or "Adjx" in tag  # a participle that has become one
+    return MODIFIER if is_adjective and _NOT_DESCRIPTIVE.isdisjoint(tag.grammemes) else OTHER
 
 
 @functools.cache

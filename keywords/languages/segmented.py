@@ -4,7 +4,8 @@ import functools
 import importlib.util
 import threading
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ import numpy as np
 from swkeys.keywords.analysis.characters import are_among, hash_set
 from swkeys.keywords.analysis.keys import key_by_singular
 from swkeys.keywords.analysis.records import (
+    FREE,
     LETTERS,
     MORPHEME,
     NAME,
     OTHER,
+    PUNCTUATION,
     STOP,
+    SUFFIX,
     VAGUE,
     Batch,
     to_code_points,
@@ -30,12 +34,14 @@ from swkeys.keywords.languages.spelling import spell_terms
 from swkeys.keywords.languages.word_lists import word_list
 
 _CHUNK = 2000  # characters in one call; a segmenter's lattice grows with it
+_LONGEST_TITLE = 7  # tokens
 MECAB_FORMAT = '-F"%pe %h " -U"%pe %h " -E" "'
 """A morpheme is two numbers, its last byte and its part of speech, and no Python object."""
 
 
 class Segmented(Language):
     has_indexed_words = False
+    kept_by_repeats = 0.24
     least_linked_uses = 2
 
     modules: tuple[str, ...]
@@ -58,36 +64,47 @@ class Segmented(Language):
         return None if self._is_installed else self.code
 
     @abstractmethod
-    def mark_morphemes(self, text: str, marks: Array) -> None:
-        """Sets the mark of each morpheme's last character to 1 + the number of its part of speech."""
+    def morpheme_marks(self, text: str, spans: Iterable[slice]) -> Array:
+        """For each character, more than 0 if a morpheme ends there. The spans cover the text."""
+
+    @abstractmethod
+    def parts_of(self, batch: Batch, marks: Array) -> Array:
+        """For each token, 1 + the number of its part of speech, or 0. `marks` are its last character's."""
 
     @abstractmethod
     def form_phrases(self, batch: Batch, parts_of_speech: Array) -> None:
         """Corrects the roles that tokens have from their own part of speech alone."""
 
+    def describe_words(self, batch: Batch) -> None:
+        words = batch.words
+        self._word_list.describe(batch)
+        latin = np.flatnonzero(words["makeup"] == LETTERS)
+        in_english = words.take(latin)
+        describe_words(in_english, batch.letters, *english_lexicon()[:2])
+        words[latin] = in_english
+        for trait, hashes in self._traits:
+            words["traits"][are_among(words, hashes)] |= trait
+
+    def set_keys(self, batch: Batch) -> None:
+        key_by_singular(batch)
+
     def analyse(self, texts: Sequence[str], term_words: TermWords) -> Batch:
         """Latin words inside the text are cut as in English, so `node.js` and `C++` stay whole."""
         text = joined(texts).encode("utf-8", "replace").decode().replace("\0", " ")
         origins = np.cumsum([0, *(len(each) + len(GAP) for each in texts)]) + len(GAP)
-        marks = np.zeros(len(text), np.uint8)
-        for origin, end in zip(origins.tolist(), (origins[1:] - len(GAP)).tolist(), strict=False):
-            for start, stop in _chunks(text, origin, end):
-                self.mark_morphemes(text[start:stop], marks[start:])
+        marks = self.morpheme_marks(text, _chunks(text, [0, *origins.tolist()]))
         batch = tokenise(self, texts, marks)
         tokens, words = batch.tokens, batch.words
-        self._word_list.describe(batch)
-        describe_words(words, batch.letters, *english_lexicon()[:2])
-        for trait, hashes in self._traits:
-            words["traits"][are_among(words, hashes)] |= trait
-        key_by_singular(batch)
+        self.describe_words(batch)
+        self.set_keys(batch)
 
-        word_of = tokens["word"].astype(np.intp)
-        own_marks = marks[np.repeat(origins[:-1], np.diff(batch.bounds)) + tokens["end"] - 1]
-        own_marks *= (words["makeup"] == MORPHEME)[word_of]
-        is_latin = ((words["makeup"] == LETTERS) & (words["traits"] & STOP == 0))[word_of]
-        tokens["role"] = np.where(is_latin, NAME, self._roles[own_marks])
-        tokens["nouniness"] = np.where(is_latin, 90, self._nouniness[own_marks])
-        self.form_phrases(batch, own_marks.astype(np.int16) - 1)
+        parts = self.parts_of(
+            batch, marks[np.repeat(origins[:-1], np.diff(batch.bounds)) + tokens["end"] - 1]
+        )
+        is_latin = ((words["makeup"] == LETTERS) & (words["traits"] & STOP == 0)).take(tokens["word"])
+        tokens["role"] = np.where(is_latin, NAME, self._roles.take(parts))
+        tokens["nouniness"] = np.where(is_latin, 90, self._nouniness.take(parts))
+        self.form_phrases(batch, parts.astype(np.int16) - 1)
         return batch
 
     def spell(self, batch: Batch, terms: Array) -> list[str]:
@@ -103,27 +120,54 @@ class WithMecab(Segmented):
     def new_tagger(self) -> Any:
         """One that writes `MECAB_FORMAT`."""
 
-    def mark_morphemes(self, text: str, marks: Array) -> None:
+    def morpheme_marks(self, text: str, spans: Iterable[slice]) -> Array:
         if not hasattr(self._per_thread, "tagger"):
             self._per_thread.tagger = self.new_tagger()
-        if morphemes := self._per_thread.tagger.parse(text):
-            mark_ends(to_code_points(text), morphemes.encode(), marks)
+        parse, codes, marks = (
+            self._per_thread.tagger.parse,
+            to_code_points(text),
+            np.zeros(len(text), np.uint8),
+        )
+        for span in spans:
+            if morphemes := parse(text[span]):
+                mark_ends(codes[span], morphemes.encode(), marks[span])
+        return marks
+
+    def parts_of(self, batch: Batch, marks: Array) -> Array:
+        found: Array = marks * (batch.words["makeup"] == MORPHEME).take(batch.tokens["word"])
+        return found
+
+
+def keep_titles_whole(batch: Batch, opening: str, closing: str) -> None:
+    """A short title in its brackets is one name, whatever its words are."""
+    tokens, words = batch.tokens, batch.words
+    signs = np.flatnonzero((words["makeup"] == PUNCTUATION).take(tokens["word"]))
+    kinds = words["hash"][tokens["word"][signs]]
+    sizes = np.diff(signs) - 1
+    is_title = (kinds[:-1] == ord(opening)) & (kinds[1:] == ord(closing)) & (sizes <= _LONGEST_TITLE)
+    for start, size in zip((signs[:-1][is_title] + 1).tolist(), sizes[is_title].tolist(), strict=True):
+        title = tokens[start : start + size]
+        if not title["opens"][1:].any():
+            title["role"], title["nouniness"], title["bound"], title["apart"] = SUFFIX, 100, FREE, False
+            title["role"][:1] = NAME
 
 
 def part_at_spaces(batch: Batch) -> None:
     """A space between Latin words is inside a term; any other ends it."""
     tokens = batch.tokens
-    is_morpheme = (batch.words["makeup"] == MORPHEME)[tokens["word"]]
+    is_morpheme = (batch.words["makeup"] == MORPHEME).take(tokens["word"])
     tokens["apart"] |= tokens["spaced"] & (is_morpheme | np.roll(is_morpheme, 1))
 
 
-def _chunks(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    while start < stop:
-        end = limit = min(start + _CHUNK, stop)
-        if limit < stop:
-            end = max(text.rfind(mark, start, limit) for mark in ("。", "\n", ". ")) + 1 or limit
-        yield start, end
-        start = end
+def _chunks(text: str, origins: list[int]) -> Iterator[slice]:
+    """None crosses from one document into the next."""
+    for start, stop in pairwise(origins):
+        while start < stop:
+            end = limit = min(start + _CHUNK, stop)
+            if limit < stop:
+                end = max(text.rfind(mark, start, limit) for mark in ("。", "\n", ". ")) + 1 or limit
+            yield slice(start, end)
+            start = end
 
 
 @kernel

@@ -11,6 +11,7 @@ from swkeys.keywords.analysis.characters import are_among, hashes_of
 from swkeys.keywords.analysis.keys import key_by_forms
 from swkeys.keywords.analysis.records import (
     ALONE,
+    CAPITAL,
     LETTERS,
     LINKING,
     LOWER,
@@ -26,6 +27,7 @@ from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.languages.language import Language, TermWords
 from swkeys.keywords.languages.spelling import spell_terms
+from swkeys.keywords.languages.terms import fixed_forms
 from swkeys.keywords.languages.word_lists import library_stop_words, word_list
 
 # Quoted titles and terms bring these into text in any language.
@@ -33,6 +35,7 @@ _ENGLISH_STOP_WORDS = "the of and with from that this which"
 
 
 class Spaced(Language):
+    kept_by_repeats = 0.24
     elides = False
     """Whether articles lose their vowel to an apostrophe, as in "l'hôpital"."""
     stop_words = ""
@@ -56,7 +59,7 @@ class Spaced(Language):
         }
         self._traits = [(trait, np.sort(hashes_of(words))) for trait, words in lists.items() if words]
         self._word_list = word_list(code)
-        self._remembered_form = functools.lru_cache(maxsize=50_000)(self.dictionary_form)
+        self._remembered_form = functools.lru_cache(maxsize=50_000)(self._usual_form)
 
     @abstractmethod
     def assign_roles(self, batch: Batch) -> None:
@@ -65,6 +68,14 @@ class Spaced(Language):
     @abstractmethod
     def dictionary_form(self, phrase: str) -> str:
         """One form for a phrase in any number and case, so that all documents give one facet value."""
+
+    @functools.cached_property
+    def _fixed_forms(self) -> dict[str, str]:
+        return fixed_forms(self.code)
+
+    def _usual_form(self, phrase: str) -> str:
+        form = self.dictionary_form(phrase)
+        return self._fixed_forms.get(form, form)
 
     def name_form(self, name: str) -> str:
         """Plurals that are names ("Estados Unidos") stay."""
@@ -95,8 +106,9 @@ class Spaced(Language):
         return batch
 
     def spell(self, batch: Batch, terms: Array) -> list[str]:
-        roles = batch.tokens["role"][terms["example"]].tolist()
-        in_capitals = (terms["head_shapes"] & 1 << LOWER == 0).tolist()
+        first = batch.tokens.take(terms["example"])
+        roles = first["role"].tolist()
+        in_capitals = ((terms["head_shapes"] & 1 << LOWER == 0) | (first["shape"] == CAPITAL)).tolist()
         return [
             text
             if role == ALONE

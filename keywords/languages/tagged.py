@@ -30,6 +30,9 @@ from swkeys.keywords.languages.tagger import assign_roles, tagger_weights
 _SURE = 60
 _SHORTEST_PART = 4
 _FUNCTION_WORD_ZIPF = 60
+# Bits of a word's usage: how many forms its lemma has, and whether it is that lemma.
+_PARADIGM, _OWN_LEMMA = 7, 8
+_PLURAL_LETTERS = (ord("s"), ord("x"))
 
 
 class Tagged(Spaced):
@@ -73,14 +76,24 @@ class Romance(Tagged):
 
     link_articles = ""
     """Links only after another, as in "de la"."""
+    articles = ""
+    marks_plural_by_s = True
     plurals = ""
     """Each as the plural's ending, ">" and the singular's."""
 
     def form_phrases(self, batch: Batch) -> None:
         tokens, words = batch.tokens, batch.words
         roles, word_of = tokens["role"], tokens["word"].astype(np.intp)
+        usage, is_article = words["usage"][word_of], are_among(words, hash_set(self.articles))[word_of]
+        # The tagger has seen few orders, as recipes and manuals give them: "Pela las patatas".
+        roles[(tokens["opens"] > 0) & (usage & _PARADIGM > 0) & after(is_article, tokens)] = OTHER
+        roles[(roles == NOUN) & (tokens["shape"] == CAPITAL)] = NAME
         is_adjective, is_noun = roles == MODIFIER, (roles == NOUN) | (roles == NAME)
         follows = is_adjective & before(is_noun, tokens)
+        if self.marks_plural_by_s:
+            # It belongs to an earlier noun: "chaussures de randonnée imperméables".
+            has_s = np.isin(batch.letters[words["start"] + words["length"] - 1], _PLURAL_LETTERS)[word_of]
+            follows &= ~(has_s & (usage > 0) & (usage & _OWN_LEMMA == 0) & before(~has_s, tokens))
         follows |= is_adjective & before(follows, tokens)
         is_capital = has_capital(tokens)
         in_name = is_capital & (before(is_capital & is_noun, tokens) | after(is_capital & is_noun, tokens))

@@ -58,7 +58,7 @@ def shortlist(found: Terms, profile: Profile) -> Shortlist:
         batch.words,
         batch.letters,
         batch.language.least_linked_uses,
-        found.phrase_length,
+        found.phrase_length if batch.language.has_clear_phrases else 1,  # at 1, no part is a fragment
         batch.language.compounds,
         found.rows,
         profile.phrases,

@@ -18,9 +18,10 @@ from swkeys.keywords.languages.tagger import (
     context_rows,
     word_clues,
 )
+from training.languages.teachers import UNKNOWN
 from training.tagger import descend
 
-_ROLES = {"NOUN": NOUN, "PROPN": NAME, "X": NAME, "ADJ": MODIFIER, "VERB": VERB, "AUX": VERB}
+_ROLES = {"NOUN": NOUN, "PROPN": NAME, "X": NAME, UNKNOWN: NOUN, "ADJ": MODIFIER, "VERB": VERB, "AUX": VERB}
 _EPOCHS = 4
 _HELD_OUT = 20  # one run of 100 paragraphs in this many
 
@@ -36,14 +37,19 @@ def _roles(tags: list[str], code: str) -> list[int]:
     return roles
 
 
-def _labelled_batch(code: str, rows: list[dict]) -> Batch:
+def _labelled_batch(code: str, rows: list[dict]) -> tuple[Batch, Array]:
+    """And which tokens are words that the teacher knew."""
     batch = language_of(code).tokenise([row["text"] for row in rows])
+    is_word = batch.words["makeup"][batch.tokens["word"]] == LETTERS
+    is_known = is_word.copy()
     for row, start, end in zip(rows, batch.bounds, batch.bounds[1:], strict=False):
         ends, tags, *_ = zip(*row["tokens"], strict=True)
         tokens = batch.tokens[start:end]
-        tokens["role"] = np.array(_roles(list(tags), code))[np.searchsorted(ends, tokens["end"])]
-    batch.tokens["role"][batch.words["makeup"][batch.tokens["word"]] != LETTERS] = OTHER
-    return batch
+        places = np.minimum(np.searchsorted(ends, tokens["end"]), len(ends) - 1)
+        tokens["role"] = np.array(_roles(list(tags), code))[places]
+        is_known[start:end] &= np.array(tags)[places] != UNKNOWN
+    batch.tokens["role"][~is_word] = OTHER
+    return batch, is_known
 
 
 @numba.njit
@@ -56,13 +62,12 @@ def _feature_rows(tokens: Array, words: Array, letters: Array) -> Array:
 
 def train_tagger(code: str, labelled: Path, seed: int) -> Array:
     paragraphs = [json.loads(line) for line in labelled.read_text().splitlines()]
-    batch, held_out = (
+    (batch, is_word), (held_out, is_judged) = (
         _labelled_batch(
             code, [row for at, row in enumerate(paragraphs) if (at // 100 % _HELD_OUT == 0) == held]
         )
         for held in (False, True)
     )
-    is_word = batch.words["makeup"][batch.tokens["word"]] == LETTERS
     rows, roles = (
         _feature_rows(batch.tokens, batch.words, batch.letters)[is_word],
         batch.tokens["role"][is_word],
@@ -74,6 +79,6 @@ def train_tagger(code: str, labelled: Path, seed: int) -> Array:
 
     wanted = held_out.tokens["role"].copy()
     assign_roles(held_out.tokens, held_out.words, held_out.letters, stored)
-    agreement = np.mean((held_out.tokens["role"] == wanted)[wanted != OTHER])
+    agreement = np.mean((held_out.tokens["role"] == wanted)[is_judged & (wanted != OTHER)])
     print(f"Tagger {code}: agrees with its teacher on {agreement:.1%} of held-out content words", flush=True)
     return stored.T.copy()

@@ -18,10 +18,13 @@ LANGUAGES = {
     "it": "italian",
     "nl": "dutch",
 }
+OF_SPACY = tuple(code for code in LANGUAGES if code != "it")
 _WORDS = 480_000
+UNKNOWN = "UNKNOWN"
+"""The label of a word that its teacher can't place, and that is not learned from."""
 
 
-def _parliament(corpora: Path, code: str) -> Iterator[str]:
+def parliament(corpora: Path, code: str) -> Iterator[str]:
     for path in sorted(corpora.glob(f"europarl_raw/{LANGUAGES[code]}/ep-*")):
         yield from path.read_text("utf-8").splitlines()
 
@@ -37,12 +40,16 @@ def _news_and_web(corpora: Path, code: str) -> Iterator[str]:
             yield " ".join(line.split()[column] for line in sentence.splitlines() if line.strip())
 
 
+def tidied(text: str) -> str:
+    return re.sub(r" ([,.;:?!)'])|(?<=[(']) ", r"\1", " ".join(normalize("NFKC", text).split()))
+
+
 def _prose(corpora: Path, code: str) -> Iterator[str]:
     left = _WORDS
-    for text in chain(_news_and_web(corpora, code), _parliament(corpora, code)):
-        if len(words := normalize("NFKC", text).split()) > 3:
-            yield re.sub(r" ([,.;:?!)'])|(?<=[(']) ", r"\1", " ".join(words))
-            if (left := left - len(words)) < 0:
+    for text in chain(_news_and_web(corpora, code), parliament(corpora, code)):
+        if (words := len(text.split())) > 3:
+            yield tidied(text)
+            if (left := left - words) < 0:
                 break
 
 

@@ -19,10 +19,11 @@ from swkeys.keywords.languages.german import GENDERS
 from swkeys.keywords.languages.listed import RESOURCES
 from swkeys.keywords.languages.spaced import dictionary_lemma
 from swkeys.keywords.languages.word_lists import ADJECTIVE_FORM, VERB_FORM, short_hashes
+from training.languages.chinese import with_parts_of_speech
 from training.languages.teachers import LANGUAGES
 
 _WORDFREQ_CODES = {"no": "nb", "hr": "sh", "tl": "fil"}
-_SIZES = {**dict.fromkeys(LANGUAGES, 60_000), "ru": 40_000, "zh": 30_000}
+_SIZES = {**dict.fromkeys(LANGUAGES, 60_000), "ru": 40_000, "zh": 80_000, "ja": 30_000}
 _USUAL_SIZE = 15_000
 _DETECTION_SIZES = {"en": 30_000, **dict.fromkeys([*LANGUAGES, "ru"], 8_000)}
 _USUAL_DETECTION_SIZE = 4_000
@@ -107,12 +108,19 @@ def _german_genders(labelled: Path) -> dict[str, Array]:
     return _columns("de.genders", [*votes], [0] * len(votes), genders)
 
 
+def word_list_of(code: str) -> dict[str, Array]:
+    words = _commonest(code, _SIZES.get(code, _USUAL_SIZE))
+    if code == "zh":
+        words, class_of = with_parts_of_speech(words)
+    else:
+        class_of = _paradigm_classes(code) if code in LANGUAGES else _verbs_and_adjectives(code)
+    return _columns(code, [*words], [*words.values()], [*map(class_of, words)])
+
+
 def write_word_lists(path: Path, labelled_german: Path) -> None:
     stored = _german_genders(labelled_german)
-    for code in (*COUNTED[1:], "zh", "ko"):
-        words = _commonest(code, _SIZES.get(code, _USUAL_SIZE))
-        class_of = _paradigm_classes(code) if code in LANGUAGES else _verbs_and_adjectives(code)
-        stored |= _columns(code, [*words], [*words.values()], [*map(class_of, words)])
+    for code in (*COUNTED[1:], "zh", "ja", "ko"):
+        stored |= word_list_of(code)
     # The list that tells languages apart has each one's number in place of a usage.
     entries = [
         (word, zipf, number)

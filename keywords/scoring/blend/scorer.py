@@ -11,6 +11,7 @@ from swkeys.keywords.proposing.shortlist import shortlist
 from swkeys.keywords.proposing.terms import Terms
 from swkeys.keywords.scoring.blend.bridges import add_graph_signals, links_of
 from swkeys.keywords.scoring.blend.collection import add_collection_signals
+from swkeys.keywords.scoring.blend.cues import cue_odds
 from swkeys.keywords.scoring.blend.model import Model, trained_model
 from swkeys.keywords.scoring.blend.nesting import discount_nested
 from swkeys.keywords.scoring.blend.priors import add_priors
@@ -64,7 +65,13 @@ def weigh(described: Described, model: Model) -> Scored:
     odds = log_odds(model.trees, described.signals).astype(float) + _PROTECTED_LOG_ODDS * _is_protected(
         described
     )
-    weights = discount_nested(1 / (1 + np.exp(-odds)), described.signals, described.relations, listed.bounds)
+    language = listed.found.batch.language
+    if language.code in model.cues:
+        odds += cue_odds(listed, model.cues[language.code])
+    chances = 1 / (1 + np.exp(-odds))
+    weights = discount_nested(chances, described.signals, described.relations, listed.bounds)
+    if language.kept_by_repeats:
+        weights = np.maximum(weights, language.kept_by_repeats * chances)
     return Scored(listed.found.batch, listed.candidates, weights, listed.bounds)
 
 
