@@ -11,7 +11,7 @@ from swkeys.cluster.reading.indices import Index
 _LEAST_SECONDS, _USUAL_SECONDS, _MOST_SECONDS = 0.25, 0.5, 30.0
 QUIET_SECONDS = 5.0
 LONGEST_LOAD_SECONDS = 3600.0
-_QUICK_SECONDS, _TIMEOUT = 0.3, 300
+_QUICK_SECONDS, _TIMEOUT = 0.3, 90
 
 
 def is_refresh_due(
