@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from swkeys.keywords.analysis.characters import hash_set
 from swkeys.keywords.analysis.phrases import head_of
 from swkeys.keywords.analysis.plurals import PLURAL_CUTS, PLURAL_RULES, SINGULAR_ENDINGS, SINGULAR_LENGTHS
 from swkeys.keywords.analysis.records import (
@@ -30,6 +31,7 @@ from swkeys.keywords.languages.english.lexicon import english_lexicon
 
 # "Women" and "Children" are never names.
 _PEOPLE = (PLURAL_RULES.index(("men", "man")), PLURAL_RULES.index(("ren", "")))
+(_AND,) = hash_set("and")
 
 
 def spell_terms(batch: Batch, terms: Array) -> list[str]:
@@ -44,6 +46,8 @@ def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_p
     is_phrase = head > term.example
     before = words[tokens[head - 1].word] if is_phrase else word
     if is_phrase and position(fixed_plurals, spread(before.key * word.scale + word.key)) >= 0:
+        return False
+    if is_phrase and before.hash == _AND:  # "fish and chips"
         return False
     if tokens[head].shape == MIXED and not word.zipf:  # "DevTools"
         return False

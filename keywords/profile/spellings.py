@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from unicodedata import normalize
 
-from swkeys.keywords.languages.english.lexicon import is_english
+from swkeys.keywords.languages.english.lexicon import is_english, is_often_a_name
 from swkeys.keywords.version import DATA
 
 Spellings = Mapping[str, str]
@@ -88,7 +88,7 @@ def _plurals_left_as_names(chosen: Spellings, uses: Mapping[str, int]) -> list[s
     def is_mere_plural(key: str) -> bool:
         if " " in chosen[key] or (len(key) > 5 and not is_english(key)):
             return True
-        return len(key) > 3 and uses[key[:-1]] >= _SINGULAR_LEAD * uses[key]
+        return len(key) > 3 and uses[key[:-1]] >= _SINGULAR_LEAD * uses[key] and not is_often_a_name(key)
 
     return [key for key in chosen if key[-1:] == "s" and key[:-1] in chosen and is_mere_plural(key)]
 

@@ -99,6 +99,12 @@ CASES = {
         ["heat pump"],
         ["heat"],
     ),
+    "fixed pairs": (
+        "Drag and drop fails in the editor. We serve fish and chips. A quick fix is wanted.",
+        ["drag and drop", "fish and chips", "quick fix"],
+        ["drag", "drop", "fish and chip"],
+    ),
+    "a rare verb": ("Firebird hijacks my file associations", ["firebird"], ["firebird hijack"]),
     "praise": ("Great speaker, and an amazing battery!", ["speaker", "battery"], ["great speaker"]),
 }
 
@@ -115,6 +121,19 @@ def test_a_description_that_repeats_its_title_counts_it_once():
     explained = extractor.explain(Document(f"{title} - made of bamboo.", title))
     assert {keyword.signals["frequency"] for keyword in explained.keywords} == {1}
     assert "bamboo" in [node.term for node in explained.nodes]
+
+
+def test_being_quoted_is_no_use_of_a_name_unless_the_title_has_it():
+    story = (
+        "Squid have personalities, says David Sinn. Sinn says that some are shy. They hide, says Sinn. "
+        "Bold ones attack, Sinn says."
+    )
+
+    def uses(title):
+        explained = Extractor(Options(min_weight=0)).explain(Document(story, title))
+        return next(k.signals["frequency"] for k in explained.keywords if k.text == "david sinn")
+
+    assert (uses("Shy squid"), uses("An interview with Sinn")) == (1, 5)
 
 
 def test_weak_tags_are_left_out_unless_asked_for():

@@ -140,7 +140,8 @@ def test_one_definition_does_not_spell_out_another_documents_acronym():
 
 
 def test_a_name_stays_apart_from_the_word_that_it_looks_like():
-    assert {"windows", "window"} <= facet(["Our laptops run Windows.", "The window is broken."]).keys()
+    broken = [f"The window of room {number} is broken." for number in range(8)]
+    assert {"windows", "window"} <= facet(["Our laptops run Windows.", *broken]).keys()
 
 
 def test_a_spelling_once_chosen_stays():

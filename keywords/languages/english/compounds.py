@@ -37,16 +37,22 @@ from swkeys.keywords.analysis.records import (
 from swkeys.keywords.arrays import Int64Array, UInt32Array
 from swkeys.keywords.compiled import Array, inner_step, kernel, position
 from swkeys.keywords.languages.english.lexicon import MOSTLY, OFTEN, usage_as
+from swkeys.keywords.languages.english.word_lists import FIXED_PAIRS
 from swkeys.keywords.tables import KeySet, holds
 
 _ROMAN_NUMERALS = hash_set("i ii iii iv v vi vii")
 _POLYMER = hash_set("poly")
 _NOT_LABELS = hash_set("a i")
 _AUXILIARIES = hash_set("do does did can could will would should may might must let make makes made help to")
+_OBJECT_STARTS = hash_set("my your his her its our their the a an")
 _POSSESSIVE = hash_set("'s")
 _PARTICLES = hash_set("bin ben van von de da del der al el")
-# Stop words that start dictionary terms: "help desk", "first aid", "third party".
-_STOP_MODIFIERS = hash_set("help best first second third new old last least near little one two")
+# Stop words and opinions that start dictionary terms: "help desk", "first aid", "quick fix".
+_STOP_MODIFIERS = hash_set(
+    "help best first second third new old last least near little one two quick fine happy popular creative"
+)
+(_AND,) = hash_set("and")
+_PAIRS = hash_set(FIXED_PAIRS.replace("_", ""))
 _NEWER_COMPOUNDS = hash_set("bestpractice helpcenter helpcentre")
 _LONGEST_BRACKET = 4
 _LONGEST_TITLE, _SEARCHED_TOKENS = 15, 500
@@ -193,6 +199,14 @@ def _attach_possessive(tokens: Array, words: Array, at: int) -> None:
 
 
 @inner_step
+def _attach_pair(tokens: Array, words: Array, at: int) -> None:
+    if _goes_on(tokens, at + 1):
+        before, after = words[tokens[at - 1].word], words[tokens[at + 1].word]
+        if position(_PAIRS, before.key * after.scale + after.key) >= 0:
+            _bind(tokens, at - 1, at + 2, NOUN)
+
+
+@inner_step
 def _joins_name(tokens: Array, words: Array, at: int) -> bool:
     """As in "Osama bin Laden" and "House of Representatives", but not "President of Namibia"."""
     if not _goes_on(tokens, at + 1) or tokens[at + 1].shape != CAPITAL or tokens[at + 1].role != NAME:
@@ -227,6 +241,15 @@ def _is_noun_after_noun(tokens: Array, words: Array, letters: Array, at: int) ->
         if tokens[earlier].opens:
             break
     return True
+
+
+@inner_step
+def _takes_object(tokens: Array, words: Array, at: int) -> bool:
+    """As "hijacks" does in "Firebird hijacks my files"."""
+    word = words[tokens[at].word]
+    if usage_as(word, VERB) < max(usage_as(word, NOUN), OFTEN) or not _goes_on(tokens, at + 1):
+        return False
+    return _is_noun(tokens, at - 1) and position(_OBJECT_STARTS, words[tokens[at + 1].word].hash) >= 0
 
 
 @inner_step
@@ -280,7 +303,8 @@ def mark_compounds(
                     token.shape == UNCASED and _goes_on(tokens, at + 1) and tokens[at + 1].shape == CAPITAL
                 )
                 token.role = token.role if starts_name else OTHER
-            if word.traits & (STOP | STOP_UNLESS_CAPITAL) and _starts_compound(tokens, words, at, compounds):
+            is_left_out = word.traits & (STOP | STOP_UNLESS_CAPITAL | OPINION)
+            if is_left_out and _starts_compound(tokens, words, at, compounds):
                 _bind(tokens, at, at + 2, NOUN)
             if token.opens:
                 continue
@@ -301,12 +325,16 @@ def mark_compounds(
                 and not tokens[at - 1].bound
             ):
                 token.role = OTHER
+            elif word.hash == _AND:
+                _attach_pair(tokens, words, at)
             elif token.shape == LOWER and word.length < 4 and _joins_name(tokens, words, at):
                 token.role = NAME
                 token.bound = tokens[at + 1].bound = INSEPARABLE
                 tokens[at + 1].apart = False
             elif token.role == VERB and _is_noun_after_noun(tokens, words, letters, at):
                 token.role = NOUN
+            elif token.role == NOUN and word.plural and _takes_object(tokens, words, at):
+                token.role = VERB
         # Where "windows 11" stands, "windows" is a name throughout.
         for at in range(bounds[document], bounds[document + 1] if has_names else 0):
             if named_in[tokens[at].word] == document and _is_noun(tokens, at):

@@ -11,6 +11,7 @@ from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.analysis.roles import allow_content_words
 from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.compiled import Array
+from swkeys.keywords.languages.english.attributions import drop_attributions
 from swkeys.keywords.languages.english.compounds import mark_compounds
 from swkeys.keywords.languages.english.headlines import lower_headlines, restore_headlines
 from swkeys.keywords.languages.english.lexicon import (
@@ -49,6 +50,7 @@ class English(Language):
             restore_headlines(batch.tokens, batch.words, batch.letters, in_headlines)
             if term_words is TermWords.NOUN_PHRASES:
                 mark_compounds(batch.tokens, batch.bounds, batch.words, batch.letters, self.compounds)
+                drop_attributions(batch.tokens, batch.bounds, batch.words)
         return batch
 
     def with_topic_words(self, batch: Batch) -> Batch:

@@ -12,6 +12,7 @@ from swkeys.keywords.analysis.records import (
     LETTERS,
     MODIFIER,
     MORPHEME,
+    NAME,
     NAME_LIKE,
     NOUN,
     PROPER_PLURAL,
@@ -19,6 +20,7 @@ from swkeys.keywords.analysis.records import (
     STOP,
     STOP_UNLESS_CAPITAL,
     SURE_PLURAL,
+    VERB,
     WordArray,
     to_code_points,
 )
@@ -34,6 +36,7 @@ COLUMNS = {"usage": "u2", "traits": "u2", "zipf": "u1", "plural": "u1", "concret
 ENTRY = np.dtype([("hash", "u4"), *COLUMNS.items()], align=True)
 EntryArray = Annotated[Array, Of(ENTRY)]
 _BUCKET_SHIFT = 17
+_WELL_SEEN = 43
 (_SELF,) = hashes_of(["self"])  # a noun, but in "self-driving" a prefix
 
 
@@ -84,6 +87,12 @@ def is_common_word(word: str) -> bool:
     return found >= 0 and not english_lexicon().entries["traits"][found] & NAME_LIKE
 
 
+def is_often_a_name(word: str) -> bool:
+    """As "windows" is. Of a rare word, the lexicon has seen too few uses to tell."""
+    entry = english_lexicon().entries[found := _entry_of(word)]
+    return found >= 0 and entry["zipf"] >= _WELL_SEEN and entry["usage"] >> 2 * NAME & 3 >= OFTEN
+
+
 def _entry_of(word: str) -> int:
     lexicon = english_lexicon()
     return _look_up(lexicon.entries, lexicon.buckets, to_code_points(word.lower()))
@@ -126,11 +135,12 @@ def _guess_plural(word: Any, entries: Array, buckets: Array, letters: Array, sta
         stem_end = end - PLURAL_CUTS[rule]
         if hash_of(letters, stem_end, end, 0) == hash_of(PLURAL_ENDINGS[rule], 0, PLURAL_CUTS[rule], 0):
             stem = hash_of(letters, start, stem_end, 0)
-            if (
-                find_entry(entries, buckets, hash_of(SINGULAR_ENDINGS[rule], 0, SINGULAR_LENGTHS[rule], stem))
-                >= 0
-            ):
+            singular = hash_of(SINGULAR_ENDINGS[rule], 0, SINGULAR_LENGTHS[rule], stem)
+            found = find_entry(entries, buckets, singular)
+            if found >= 0:
                 word.plural = rule
+                if usage_as(entries[found], VERB) >= OFTEN > usage_as(entries[found], NOUN):  # "hijacks"
+                    word.usage = MOSTLY << 2 * VERB
 
 
 @inner_step

@@ -48,6 +48,12 @@ adviser advisor analyst expert owner player researcher resident scientist staff
 adult baby boy child girl lady woman gift date holiday
 black blue brown gold gray green grey navy orange pink purple red silver white yellow
 cm foot inch kg lb meter metre mm oz
+agency assistance association collection commitment company conference confidence cost creature
+damage discovery entry environment error failure female file format handling history human industry
+initiative male meeting message mission money operation organisation organization package partner
+phenomenon producer production profile scheme sector selection surface talk threat volunteer
+add assist buy buying con connect copy crap create drop enter find fix implement leave load loading low
+manage missing opening pic play provide return rise show
 """
 
 # Praise, blame and sales talk, which tell no term from another. With a capital they can start a name.
@@ -81,4 +87,13 @@ FOLLOW_LETTERS = "cell lymphocyte chromosome vitamin ray shirt protein neck"
 EPONYM_NOUNS = """
 disease syndrome palsy lymphoma sarcoma disorder law theorem lemma rule principle paradox algorithm method
 equation formula inequality conjecture constant criterion razor test day eve
+"""
+
+# Two words that make one term with "and" between them. Plurals are listed in the singular.
+FIXED_PAIRS = """
+drag_drop cut_paste copy_paste find_replace search_replace plug_play point_shoot point_click pan_zoom
+foot_mouth search_rescue research_development supply_demand health_safety profit_loss merger_acquisition
+term_condition shipping_handling bed_breakfast art_craft rock_roll rhythm_blue track_field law_order
+hide_seek hit_run cap_trade mac_cheese macaroni_cheese fish_chip sweet_sour half_half
+black_white trial_error wear_tear divide_conquer branch_bound meet_greet
 """
