@@ -40,7 +40,7 @@ def main(data: Path, rankers: tuple[str, ...], scores: bool, ablation: bool) -> 
         write_spellings(corpora, output / "british-american.txt")
 
     for name in rankers or SETS:
-        sets = [read_set(data, source, SEED) for source in SETS[name]]
+        sets = [read_set(data, corpora, source, SEED) for source in SETS[name]]
         priors = (
             PriorLearner([each.whole for each in sets], lexicon_vectors(teacher)) if name == "en" else None
         )

@@ -23,6 +23,7 @@ from swkeys.keywords.scoring.blend.scorer import describe_candidates, weigh
 from swkeys.keywords.scoring.blend.signals import Described
 from swkeys.keywords.stages import Prose, Stages
 from swkeys.keywords.types import Document, Keyword
+from training import everyday
 from training.cues import cue_table
 
 TOP = 10
@@ -80,9 +81,16 @@ class LabelledSet:
         return {at: 100 * gold.f1([k.text for k in found[at]], TOP) for at, gold in self.gold.items()}
 
 
-def read_set(data: Path, source: Source, seed: int) -> LabelledSet:
+def _rows_of(source: Source, data: Path, corpora: Path) -> list[dict[str, Any]]:
+    if source.name in everyday.READERS:
+        return everyday.rows_of(source.name, corpora)
     lines = next(data.glob(f"*/{source.name}.jsonl")).read_bytes().splitlines()
-    rows = list(map(json.loads, lines if source.is_model_labelled else lines[:_MOST_DOCUMENTS]))
+    return list(map(json.loads, lines if source.is_model_labelled else lines[:_MOST_DOCUMENTS]))
+
+
+def read_set(data: Path, corpora: Path, source: Source, seed: int) -> LabelledSet:
+    """`corpora` is the folder of NLTK's."""
+    rows = _rows_of(source, data, corpora)
     gold = _gold_of(source, rows)
     stages = Stages(Options(language=source.language))
     documents = list(stages.read((Document(row["text"], row.get("title", "")) for row in rows), {}))

@@ -17,6 +17,8 @@ class Steps(NamedTuple):
     """How many times as much it counts for a term of several words."""
     in_collections: float | None = None
     """If given, how many times as much it counts among ten documents or more, whatever the term."""
+    only_above: tuple[tuple[str, float], ...] = ()
+    """Other signals, and borders that they must pass for it to count at all."""
 
 
 # The trees start from these and, being monotone, can't undo them.
@@ -29,6 +31,8 @@ FLOORS = (
     Steps("title_lift", {1: 0.2, 1.5: 0.2, 2.5: 0.2}),
     Steps("neighbour_titles", {0.5: 0.15, 1.5: 0.15}),
 )
+
+_WHOLE_IN_TITLE = (("in_title", 1.5), ("whole_share", 0.45))
 
 # Added after fitting, in English, where they were measured on everyday text.
 # Most labels describe one paper exactly, but an owner's tags also group documents.
@@ -43,6 +47,14 @@ FOR_FACETS = (
     # "Windows 10" and "Windows 11" are what tell tickets apart.
     Steps("digits", {0.5: 0.8}),
     Steps("general", {0.75: -0.6}),
+    # What a title names is the document's topic, even if no other document shares it.
+    Steps("frequency", {1.5: 0.4}, only_above=_WHOLE_IN_TITLE),
+    # The far end of a long product title is mostly words for search engines.
+    Steps("first_position", {-1: 0.6, 10.5: -0.6}, only_above=(*_WHOLE_IN_TITLE, ("idf", 4.5))),
+    Steps("first_position", {14.5: -0.4}, only_above=(("in_title", 1.5),)),
+    # "Terminal emulator" tells more than "emulator".
+    Steps("known_compound", {0.5: 0.45}),
+    Steps("words", {1.5: 0.15}),
     # A large collection raises its good tags by the steps above. In a small one they would miss the cut.
     Steps("collection_size", {-1: 0.6, 9.5: -0.3, 99.5: -0.9}),
 )
@@ -62,12 +74,16 @@ def trees_of(all_steps: Iterable[Steps], without: Collection[str]) -> list[Tree]
 
 
 def _tree(steps: Steps) -> Tree:
-    """Bit `k` of a leaf's number says that border `k` is passed, and the last that the factor applies."""
-    splits = [(SIGNAL_NAMES.index(steps.signal), border) for border in steps.log_odds]
+    """Bit `k` of a leaf's number says that border `k` is passed: the steps', the factor's, the others."""
+    borders = [(steps.signal, border) for border in steps.log_odds]
     totals = np.cumsum([0, *steps.log_odds.values()])
-    leaves = [totals[leaf.bit_count()] for leaf in range(1 << len(splits))]
+    leaves = [totals[leaf.bit_count()] for leaf in range(1 << len(borders))]
     if steps.in_collections is None:
-        last, factor = (SIGNAL_NAMES.index("words"), 1.5), steps.for_phrases
+        border, factor = ("words", 1.5), steps.for_phrases
     else:
-        last, factor = (SIGNAL_NAMES.index("collection_size"), 9.5), steps.in_collections
-    return [*splits, last], leaves + [factor * leaf for leaf in leaves]
+        border, factor = ("collection_size", 9.5), steps.in_collections
+    if factor != 1:
+        borders, leaves = [*borders, border], leaves + [factor * leaf for leaf in leaves]
+    borders += steps.only_above
+    unmet = [0.0] * ((1 << len(borders)) - len(leaves))
+    return [(SIGNAL_NAMES.index(signal), border) for signal, border in borders], unmet + leaves
