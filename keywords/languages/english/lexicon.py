@@ -125,12 +125,6 @@ def _guess_plural(word: Any, entries: Array, buckets: Array, letters: Array, sta
         return
     if letters[end - 2] == ord("s") or letters[end - 2] == ord("u") or letters[end - 2] == ord("i"):
         return
-    for part in range(start + 2, end - 4):
-        found = find_entry(entries, buckets, hash_of(letters, part, end, 0))
-        if found >= 0 and entries[found].traits & SURE_PLURAL and entries[found].zipf >= 30:
-            word.plural = entries[found].plural
-            word.traits |= SURE_PLURAL
-            return
     for rule in range(3, 0, -1):
         stem_end = end - PLURAL_CUTS[rule]
         if hash_of(letters, stem_end, end, 0) == hash_of(PLURAL_ENDINGS[rule], 0, PLURAL_CUTS[rule], 0):
@@ -139,8 +133,14 @@ def _guess_plural(word: Any, entries: Array, buckets: Array, letters: Array, sta
             found = find_entry(entries, buckets, singular)
             if found >= 0:
                 word.plural = rule
-                if usage_as(entries[found], VERB) >= OFTEN > usage_as(entries[found], NOUN):  # "hijacks"
-                    word.usage = MOSTLY << 2 * VERB
+                if usage_as(entries[found], VERB) >= OFTEN:  # "hijacks" may be one too
+                    word.usage = entries[found].usage & (3 << 2 * NOUN | 3 << 2 * VERB)
+    for part in range(start + 2, end - 4):
+        found = find_entry(entries, buckets, hash_of(letters, part, end, 0))
+        if found >= 0 and entries[found].traits & SURE_PLURAL and entries[found].zipf >= 30:
+            word.plural = entries[found].plural
+            word.traits |= SURE_PLURAL
+            return
 
 
 @inner_step
