@@ -1,6 +1,6 @@
 """Compiles the kernels that are not cached yet, in a few other processes at once.
 
-That takes a third of the time that numba would take here, and leaves its memory out of this process.
+That is quicker than leaving each to its first call, and keeps the compiler's memory out of this process.
 """
 
 import fcntl
