@@ -23,6 +23,7 @@ from swkeys.search.text.words import FUNCTION_WORDS, KANJI_WORD, SPACED_WORD
 _SECONDS_REMEMBERED = 300
 _LETTERS_FOR_ONE_TYPO, _LETTERS_FOR_TWO_TYPOS, _LONGEST_WORD = 4, 8, 30
 _LETTERS_OF_A_BEGINNING = range(5, 16)
+_MOST_SPLIT_CLAUSES = 400  # Each has two forms, and clusters take 1,024.
 _MOST_CHECKED, _MOST_LOOKED_UP, _MOST_LOOKALIKES = 20, 4, 8
 _READ_FOR_SPELLING, _READ_FOR_LOOKALIKES, _CHARACTERS_READ = 10, 50, 200_000
 
@@ -119,14 +120,13 @@ class IndexWords:
     def _counts(self, index: SearchIndex, queries: list[Json]) -> list[int]:
         each = {"each": {"filters": {"filters": queries}}}
         body = {"size": 0, "query": {"bool": {"filter": any_of(queries)}}, "aggs": each}
-        buckets = (
-            ask(self._cluster, index.setup.name, body).get("aggregations", {}).get("each", {}).get("buckets")
-        )
+        counted = ask(self._cluster, index.setup.name, body).get("aggregations")
+        buckets = counted["each"]["buckets"] if counted else ()
         return [bucket["doc_count"] for bucket in buckets] if buckets else [0] * len(queries)
 
     def _apart(self, index: SearchIndex, word: str) -> str | None:
         """The commonest phrase that a space would make of the word, as "covid 19" of "covid19"."""
-        if not (phrases := _splits(word)):
+        if not (phrases := _splits(word)[: _MOST_SPLIT_CLAUSES // len(index.setup.fields)]):
             return None
         forms = ([phrase, *inflections(phrase, index.languages)[:1]] for phrase in phrases)
         counts = self._counts(index, [any_of([in_text(index, text) for text in texts]) for texts in forms])
@@ -179,9 +179,10 @@ def _splits(word: str) -> list[str]:
     """The ways to put a space in it. None cuts a number, or makes "a tack" of the typo "atack"."""
     if not (SPACED_WORD.fullmatch(word) and _LETTERS_FOR_ONE_TYPO <= len(word) <= _LONGEST_WORD):
         return []
-    cuts = (
-        at for at in range(1, len(word) - 1) if word.isalpha() or word[at - 1].isdigit() != word[at].isdigit()
-    )
+    if word.isalpha():
+        cuts = list(range(1, len(word) - 1))
+    else:
+        cuts = [at for at in range(1, len(word)) if word[at - 1].isdigit() != word[at].isdigit()]
     pairs = ((word[:at], word[at:]) for at in cuts)
     return [" ".join(pair) for pair in pairs if FUNCTION_WORDS.isdisjoint(map(str.lower, pair))]
 

@@ -28,7 +28,7 @@ TEXTS = {
     "hand bag": "A hand bag with a zip, sold in the COVID-19 years, which was long ago.",
     "bag in hand": "Bag in hand.",
     "computer": "コンピュータシステムが止まった。",
-    "ward": "Wardens met.",
+    "ward": "Wardens met at gate 7.",
     "war": "War ended.",
     "title": "タイトルを取った。",
 }
@@ -100,6 +100,7 @@ def test_japanese_matches_by_whole_words(find):
         ("southkorea", "south korea", "phrase"),
         ("windturbine", "wind turbine", "inflected"),
         ("covid19", "covid 19", "hand bag"),
+        ("gate7", "gate 7", "ward"),
         ("ofifcails", "officials", "phrase"),
         ("how many tall turbins stand by the sea", "how many tall turbines stand by the sea", "inflected"),
     ],
