@@ -1,4 +1,4 @@
-"""The profile, a backfill and a change of settings on a corpus whose vocabulary keeps growing."""
+"""The profile, a backfill, a change of settings and the page, on a corpus whose vocabulary keeps growing."""
 
 import time
 from pathlib import Path
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from benchmarks.growing import with_new_words
 from benchmarks.ingest_backfill import timed_backfill
 from benchmarks.ingest_rig import Rig, made_up
+from benchmarks.search_page import time_pages
 from swkeys.cluster.reading.queries import search
 from swkeys.cluster.setups import load_setup
 from swkeys.ingest.backfill import Backfill
@@ -35,3 +36,5 @@ def at_size(rig: Rig, data: Path, documents: int) -> None:
         report = Backfill(rig.cluster, name).run()
         rate = report.read / (time.monotonic() - started)
         print(f"  at full speed that checks {rate:,.0f} documents/s, and rewrites {report.tagged:,}")
+        worker.stop()
+        time_pages(rig.cluster, data, name)

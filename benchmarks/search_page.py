@@ -1,9 +1,8 @@
 """A full results page over HTTP, beside the bare search with one terms aggregation.
 
-python -m benchmarks.search_page DATA [--documents N]
+python -m benchmarks.search_page DATA
 """
 
-import argparse
 import http.client
 import random
 import re
@@ -62,23 +61,30 @@ def with_many_tags(cluster: Cluster) -> Iterator[dict]:
         yield hit["_source"] | {"swkeys": stored_form(tags) | {"fingerprint": "given"}}
 
 
-def build(cluster: Cluster, data: Path, documents: int) -> None:
-    create_tagged(cluster, INDEX, abstracts(_papers(data), documents), shards=SHARDS)
+def build(cluster: Cluster, data: Path) -> None:
+    create_tagged(cluster, INDEX, abstracts(_papers(data), DOCUMENTS), shards=SHARDS)
     create(cluster, MANY_TAGS, (), shards=SHARDS, facets=("date",))
     add(cluster, MANY_TAGS, with_many_tags(cluster))
+
+
+def time_pages(cluster: Cluster, data: Path, index: str = INDEX) -> None:
     # Merges would take one of the cores from whichever search happened to be running.
     while cluster.client.indices.stats(metric="merge")["_all"]["total"]["merges"]["current"]:
         time.sleep(1)
+    port = free_port()
+    command = [sys.executable, "-m", "swkeys", "serve", "--port", str(port), "--url", cluster.settings.url]
+    with _Page("swkeys serve", command):
+        _compare(cluster, port, data, index)
 
 
-def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, timed: int = TIMED) -> None:
+def _compare(cluster: Cluster, port: int, data: Path, index: str) -> None:
     """The page never sees a query twice, so the cluster's request cache can't answer for it."""
     browser = http.client.HTTPConnection(LOOPBACK, port)
     unused, chance = iter(keyphrases(data)), random.Random(0)
 
     def get(path: str, name: str, **fixed: str) -> Callable[[str], None]:
         def fetch(value: str) -> None:
-            browser.request("GET", f"{path}?{urlencode({'index': INDEX, name: value, **fixed})}")
+            browser.request("GET", f"{path}?{urlencode({'index': index, name: value, **fixed})}")
             reply = browser.getresponse()
             content = reply.read()
             assert reply.status == 200, content
@@ -88,7 +94,7 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
     def bare(q: str) -> None:
         query = {"multi_match": {"query": q, "fields": ["title", "text"], "type": "most_fields"}}
         body = {"query": query, "aggs": {"keywords": {"terms": {"field": "swkeys.terms"}}}}
-        cluster.request("POST", f"/{INDEX}/_search", body)
+        cluster.request("POST", f"/{index}/_search", body)
 
     def row(name: str, ways: list[Callable[[str], None]], values: Iterable[str]) -> list[object]:
         times: dict[object, list[float]] = {way: [] for way in ways}
@@ -105,31 +111,34 @@ def compare(cluster: Cluster, port: int, data: Path, warm_up: int = WARM_UP, tim
 
     page = get("/", "q")
     questions = [query["text"] for query in rows_of(data / "retrieval/cranfield/queries.jsonl")]
-    row("warm-up", [page, bare], islice(unused, warm_up))
+    row("warm-up", [page, bare], islice(unused, WARM_UP))
     rows = [
-        row("page, keyphrases", [page, bare], islice(unused, timed)),
-        row("page, long questions", [page, bare], questions[:timed]),
-        row("page, keyphrases, no boost", [get("/", "q", boost="false"), bare], islice(unused, timed)),
-        row("API, keyphrases", [get("/api/search", "q"), bare], islice(unused, timed)),
-        row("page, distinctive", [get("/", "q", order="distinctive"), bare], islice(unused, timed)),
-        row("suggestions", [get("/api/suggest", "q")], sorted({q[:4] for q in islice(unused, timed // 3)})),
-        row("topics of results", [get("/topics", "q")], islice(unused, timed // 6)),
+        row("page, keyphrases", [page, bare], islice(unused, TIMED)),
+        row("page, long questions", [page, bare], questions[:TIMED]),
+        row("page, keyphrases, no boost", [get("/", "q", boost="false"), bare], islice(unused, TIMED)),
+        row("API, keyphrases", [get("/api/search", "q"), bare], islice(unused, TIMED)),
+        row("page, distinctive", [get("/", "q", order="distinctive"), bare], islice(unused, TIMED)),
+        row("suggestions", [get("/api/suggest", "q")], sorted({q[:4] for q in islice(unused, TIMED // 3)})),
+        row("topics of results", [get("/topics", "q")], islice(unused, TIMED // 6)),
         # Excluding a keyword that no document has makes each of these a new search of the whole index.
         row("topics of the index", [get("/topics", "exclude")], map(str, range(10))),
-        row("a million tags: page", [get("/", "q", index=MANY_TAGS)], islice(unused, timed // 3)),
-        row(
-            "a million tags: distinctive",
-            [get("/", "q", index=MANY_TAGS, order="distinctive")],
-            islice(unused, timed // 3),
-        ),
-        row("a million tags: start page", [get("/", "exclude", index=MANY_TAGS)], map(str, range(10))),
-        row(
-            "a million tags: topics, with dates",
-            [get("/topics", "exclude", index=MANY_TAGS)],
-            map(str, range(10)),
-        ),
-        row("document page", [get("/document", "id")], map(str, range(timed // 3))),
     ]
+    if index == INDEX:
+        rows += [
+            row("document page", [get("/document", "id")], map(str, range(TIMED // 3))),
+            row("a million tags: page", [get("/", "q", index=MANY_TAGS)], islice(unused, TIMED // 3)),
+            row(
+                "a million tags: distinctive",
+                [get("/", "q", index=MANY_TAGS, order="distinctive")],
+                islice(unused, TIMED // 3),
+            ),
+            row("a million tags: start page", [get("/", "exclude", index=MANY_TAGS)], map(str, range(10))),
+            row(
+                "a million tags: topics, with dates",
+                [get("/topics", "exclude", index=MANY_TAGS)],
+                map(str, range(10)),
+            ),
+        ]
     print_table(["", "median ms", "p95 ms", "bare median ms", "ratio of medians", "ratio of means"], rows)
 
 
@@ -142,18 +151,12 @@ class _Page(Process):
         return "Serving on" in self.log
 
 
-def main(data: Path, documents: int = DOCUMENTS) -> None:
-    with opensearch(heap="1g" if documents <= DOCUMENTS else "4g", java_options=()) as node:
-        build(node.cluster, data, documents)
-        print(f"{documents:,} documents on {SHARDS} shards")
-        port = free_port()
-        command = [sys.executable, "-m", "swkeys", "serve", "--port", str(port), "--url", node.url]
-        with _Page("swkeys serve", command):
-            compare(node.cluster, port, data)
+def main(data: Path) -> None:
+    with opensearch(heap="1g", java_options=()) as node:
+        build(node.cluster, data)
+        print(f"{DOCUMENTS:,} documents on {SHARDS} shards")
+        time_pages(node.cluster, data)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--documents", type=int, default=DOCUMENTS)
-    main(**vars(parser.parse_args()))
+    main(Path(sys.argv[1]))
