@@ -21,7 +21,17 @@ _SETS = {
     "ru": "ng-ru",
     "zh": "csl-zh",
 }
-_PAGES = {"pt": "pt_br", "it": "it", "pl": "pl", "tr": "tr", "uk": "uk", "ko": "ko"}
+_PAGES = {
+    "pt": "pt_br",
+    "it": "it",
+    "pl": "pl",
+    "tr": "tr",
+    "uk": "uk",
+    "cs": "cs",
+    "el": "el",
+    "fa": "fa",
+    "ko": "ko",
+}
 _PEER_CHARACTERS = 60_000
 
 
@@ -29,7 +39,7 @@ def _peer(code: str) -> tuple[str, Callable[[str], object]]:
     if code == "zh":
         import rjieba
 
-        return "jieba's tagging", rjieba.tag
+        return "jieba", rjieba.cut
     if code == "ko":
         import mecab_ko
 

@@ -19,7 +19,7 @@ from swkeys.keywords.scoring.blend.cues import (
     form_rows,
 )
 
-RIDGE, RIDGE_OF_SEGMENTED = 3, 12
+RIDGE, RIDGE_OF_SEGMENTED = 1.5, 12
 _STEPS = 40
 
 

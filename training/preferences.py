@@ -60,8 +60,8 @@ FOR_FACETS = (
 )
 
 FOR_OTHER_LANGUAGES = (
-    # So that good tags of a lone document make the cut.
-    Steps("collection_size", {-1: 0.9, 9.5: -0.9}),
+    # So that good tags make the cut in a small collection too.
+    Steps("collection_size", {-1: 0.9, 9.5: -0.2, 99.5: -0.7}),
     # Labellers often give one word where an owner wants the whole "pomme de terre".
     Steps("known_compound", {0.5: 0.7}, in_collections=0.5),
     Steps("inside_share", {0.99: -0.6}, in_collections=0.25),

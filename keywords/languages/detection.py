@@ -22,6 +22,8 @@ _SAMPLE = 400
 _CLD3_CODES = {"iw": "he", "fil": "tl", "bs": "hr", "xh": "zu"}
 _KANA, _HAN_RUN = re.compile("[ぁ-ヺ]"), re.compile("[一-鿿]+")
 _NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
+# No word speaks for these, so they are as likely as any where no word speaks clearly for another.
+_LATIN_WITHOUT_LIST = frozenset(CODES) - {*SCORED, "gu", "hy", "mr"}
 _MOST_QUERY_LANGUAGES = 3
 _LEAST_FIELD_LEAD = 0.2
 
@@ -63,7 +65,8 @@ def detect(text: str) -> Detected:
     if is_latin and main in COUNTED:
         # Names and loan words are in many lists, so it takes more to rule English out.
         is_english = totals[0] >= best - _DOUBT and (text.isascii() or totals[0] >= best - _DOUBT / 2)
-        return Detected("en" if is_english else code, plausible & frozenset(COUNTED))
+        unlisted = _LATIN_WITHOUT_LIST if best <= _DOUBT else frozenset[str]()
+        return Detected("en" if is_english else code, plausible & frozenset(COUNTED) | unlisted)
     return Detected(code, plausible - {"en", ""})
 
 

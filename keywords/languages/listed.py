@@ -154,6 +154,10 @@ class Listed(Spaced):
         if " " in phrase or not self._resources.dictionary:
             return phrase
         lemma = dictionary_lemma(phrase, self._resources.dictionary)
+        # The dictionary takes "plik" and "pliki" for forms of the rare "plika".
+        zipf_of = self._word_list.zipf_of
+        if lemma and lemma[-1] == "a" and phrase != lemma and not zipf_of(lemma):
+            lemma = lemma[:-1] if zipf_of(lemma[:-1]) else lemma
         is_sound = lemma and lemma[:2] == phrase[:2] and len(lemma) <= len(phrase) + 2
         return lemma if lemma and is_sound and not self._not_noun.search(lemma) else phrase
 

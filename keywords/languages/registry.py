@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from swkeys.keywords.languages.language import Language
 
 _WITH_STOP_LIST = (
-    "af ar bg bn ca cs da el eo et eu fa fi ga gl gu ha he hi hr hu hy id is ku la lt lv mk mr ms no "
+    "af ar bg bn br ca cs da el eo et eu fa fi ga gl gu ha he hi hr hu hy id is ku la lt lv mk mr ms no "
     "pl ro sk sl so st sv sw ta tl tr uk ur vi yo zu"
 )
 _CLASSES = {

@@ -32,6 +32,7 @@ from swkeys.keywords.languages.word_lists import library_stop_words, word_list
 
 # Quoted titles and terms bring these into text in any language.
 _ENGLISH_STOP_WORDS = "the of and with from that this which"
+_ROMAN_NUMERALS = "ii iii iv vi vii viii ix xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
 
 
 class Spaced(Language):
@@ -54,7 +55,7 @@ class Spaced(Language):
         stop_words = library_stop_words(code) | {*f"{self.stop_words} {_ENGLISH_STOP_WORDS}".split()}
         lists = {
             STOP: stop_words - {*self.nouns.split(), *self.vague.split()},
-            VAGUE: self.vague.split(),
+            VAGUE: f"{self.vague} {_ROMAN_NUMERALS}".split(),
             LINKING | STOP: self.links.split(),
         }
         self._traits = [(trait, np.sort(hashes_of(words))) for trait, words in lists.items() if words]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swkeys.keywords.analysis.characters import hashes_of
 from swkeys.keywords.analysis.records import Batch
 from swkeys.keywords.compiled import Array
 from swkeys.keywords.version import DATA
@@ -29,6 +30,11 @@ class WordList(NamedTuple):
         is_known = self.hashes[places] == own
         batch.words["zipf"] = self.zipf[places] * is_known
         batch.words["usage"] = self.usage[places] * is_known
+
+    def zipf_of(self, word: str) -> int:
+        (own,) = short_hashes(hashes_of([word]))
+        place = self.hashes.searchsorted(own)
+        return int(self.zipf[place]) if place < len(self.hashes) and self.hashes[place] == own else 0
 
 
 def short_hashes(hashes: Array) -> Array:

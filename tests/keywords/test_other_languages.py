@@ -131,6 +131,46 @@ def test_every_language_can_be_chosen(code):
     assert "kubernete" in named[0].text
 
 
+# A text, tags that it must get by default, and tags that it must not.
+EVERYDAY = [
+    (
+        "Les agriculteurs s'inquiètent du prix des travaux publics. Ils vendent des pommes de terre.",
+        "travaux publics, pomme de terre",
+        "travail public, pomme, terre",
+    ),
+    ("Chaussures de randonnée imperméables pour femmes", "chaussure de randonnée", "randonnée imperméables"),
+    (
+        "Pela las patatas y las cebollas. Bate los huevos con aceite de oliva.",
+        "aceite de oliva",
+        "pela, bate",
+    ),
+    ("Gli agricoltori bloccano le strade vicino a Napoli e comprano gli spaghetti.", "napoli, spaghetti", ""),
+    ("Wasserdichte Wanderschuhe für Damen", "wasserdichter wanderschuh", "wasserdicht"),
+    ("Die Pumpe ist laut, und der Zug fährt nach Frankfurt am Main.", "pumpe, frankfurt am main", "pump"),
+    (
+        "Моя стиральная машина не сливает воду. Мы отстаиваем права человека.",
+        "стиральная машина, права человека",
+        "машина",
+    ),
+    ("台積電宣布了新的晶圓廠。他還推薦了《人類簡史》。", "台積電, 晶圓廠, 人類簡史", "台積電宣布, 宣布"),
+    ("岸田文雄首相は『千と千尋の神隠し』を見た。", "岸田文雄, 千と千尋の神隠し", "文雄首相, 千尋"),
+    ("Ten plik jest na dysku, ale nie ma go w katalogu.", "plik", "plika"),
+]
+
+
+@pytest.mark.parametrize(("text", "wanted", "unwanted"), EVERYDAY, ids=range(len(EVERYDAY)))
+def test_everyday_text_gets_whole_terms_by_default(text, wanted, unwanted):
+    found = {keyword.text for keyword in Extractor().extract(text)}
+    assert {*wanted.split(", ")} <= found
+    assert found.isdisjoint(unwanted.split(", "))
+
+
+def test_a_chinese_term_is_one_concept_in_both_scripts():
+    text = "政府將補貼電動汽車的電池，電動汽車的價格很高。"
+    blocking = Extractor(Options(top=64, min_weight=0, blocked=["电池"]))
+    assert tags(text) - {keyword.text for keyword in blocking.extract(text)} == {"電池"}
+
+
 def test_words_with_one_stem_stay_apart():
     text = "L'université étudie l'univers. L'informatique traite l'information."
     assert {"université", "univers", "informatique", "information"} <= tags(text)
@@ -155,6 +195,7 @@ def test_text_too_short_to_tell_takes_the_language_of_its_collection():
     assert detect("Restaurants").code == "en"
     profile = Profile.from_bytes(Extractor().learn(collection).to_bytes())
     assert Extractor(profile=profile).explain("Restaurants", Known()).language == "fr"
+    assert Extractor(profile=Profile(language="et")).explain("Jalgratas").language == "et"
     japanese = Extractor().learn(["東京都は補助金を増やす。"] * 3)
     assert Extractor(profile=japanese).explain("東京大学").language == "ja"
 
