@@ -5,13 +5,17 @@ from importlib import import_module
 import numpy as np
 
 from swkeys.keywords.analysis.records import to_code_points
-from swkeys.keywords.analysis.tokens import tokenise
 from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.languages import tagger
 from swkeys.keywords.languages.detection import detect
+from swkeys.keywords.languages.language import TermWords
 from swkeys.keywords.languages.registry import language_of
 from swkeys.keywords.languages.segmented import mark_ends
 from swkeys.keywords.options import Options
+from swkeys.keywords.profile.profile import Profile
+from swkeys.keywords.proposing.shortlist import shortlist
+from swkeys.keywords.scoring.blend import cues
+from swkeys.keywords.stages import Stages
 
 _ENGLISH = "Solar panels feed the grid. The grid feeds heat pumps. Solar panels and heat pumps are use-\nful."
 _LABELS_READ = 200
@@ -33,10 +37,12 @@ def warm_up() -> None:
 def _warm_up_other_languages() -> None:
     """Their kernels, without their dictionaries, which a worker on English never needs."""
     detect("Solar panels")
-    batch = tokenise(language_of("en"), [_ENGLISH])
+    batch = language_of("en").analyse([_ENGLISH], TermWords.NOUN_PHRASES)
     weights = np.zeros((1 << tagger.TABLE_BITS, tagger.ROLES), np.int8)
     tagger.assign_roles(batch.tokens, batch.words, batch.letters, weights)
     mark_ends(to_code_points("a"), b"1 1 ", np.zeros(1, np.uint8))
+    listed = shortlist(Stages(Options()).propose(batch), Profile())
+    cues.cue_odds(listed, np.zeros(1 << cues.TABLE_BITS, np.int8))
 
 
 def warm_up_concepts(extractor: Extractor) -> None:
