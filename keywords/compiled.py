@@ -14,6 +14,7 @@ from swkeys.keywords.compiling.cache import KernelLocator, compiling_notice
 # numba's type stubs lack the options used here.
 numba: Any = import_module("numba")
 caching: Any = import_module("numba.core.caching")
+event: Any = import_module("numba.core.event")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +22,8 @@ ONE = np.uint64(1)
 ZERO = np.uint64(0)
 
 KERNELS: list[Any] = []
+# `KernelCache` uses parts of numba that are not public, so any other release gets numba's own cache.
+_HAS_KNOWN_INTERNALS = numba.version_info.short == (0, 68)
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -57,6 +60,18 @@ def _announce() -> None:
     print(compiling_notice(), file=sys.stderr, flush=True)
 
 
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"] in KERNELS:
+            _announce()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk, and lets other threads run."""
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
@@ -64,7 +79,10 @@ def kernel(function: Function) -> Function:
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{KernelLocator.__module__}.{KernelLocator.__name__}"
     try:
-        dispatcher._cache = KernelCache(function)
+        if _HAS_KNOWN_INTERNALS:
+            dispatcher._cache = KernelCache(function)
+        else:
+            dispatcher.enable_caching()
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
     KERNELS.append(dispatcher)

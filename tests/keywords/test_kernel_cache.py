@@ -34,6 +34,18 @@ def test_a_kernel_is_compiled_once_and_announced(tmp_path):
     assert run() == (2, True)
 
 
+def test_another_release_of_numba_caches_through_its_public_interface(tmp_path):
+    other = "import numba\nnumba.version_info = numba.version_info._replace(short=(9, 9))"
+    hits = "print(sum(answer.stats.cache_hits.values()), type(answer._cache).__name__)"
+    (tmp_path / "job.py").write_text(other + KERNEL.format(7) + hits)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for expected, is_first in (("7 0 FunctionCache", True), ("7 1 FunctionCache", False)):
+        done = subprocess.run(
+            [sys.executable, tmp_path / "job.py"], env=environment, capture_output=True, text=True, check=True
+        )
+        assert (done.stdout.split(), "compiling" in done.stderr) == (expected.split(), is_first)
+
+
 def test_a_change_in_an_imported_module_counts(tmp_path, monkeypatch):
     monkeypatch.setattr(kernel_cache, "_PACKAGE", tmp_path)
     (tmp_path / "caller.py").write_text("from swkeys.keywords.callee import step\n")
