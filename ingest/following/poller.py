@@ -111,8 +111,11 @@ class Poller:
 
     def _poll(self, watches: list[Watch]) -> None:
         now = time.monotonic()
-        busy = [watch for watch in watches if now - watch.changed < _IDLE_AFTER_SECONDS]
-        idle = [watch for watch in watches if now - watch.changed >= _IDLE_AFTER_SECONDS]
+        # In a backfill nearly every change is a write of ours, and no news.
+        busy, idle = list[Watch](), list[Watch]()
+        for watch in watches:
+            is_busy = now - watch.changed < _IDLE_AFTER_SECONDS and not watch.is_backfilling()
+            (busy if is_busy else idle).append(watch)
         due = []
         for group, (least, shards_per_second) in ((busy, _BUSY_BUDGET), (idle, _IDLE_BUDGET)):
             interval = max(least, sum(watch.index.shards for watch in group) / shards_per_second)

@@ -74,7 +74,7 @@ class Watch:
             self._wakeups.clear()
         self.setup, self.index, self.followed = setup, index, followed
 
-    def _is_backfilling(self) -> bool:
+    def is_backfilling(self) -> bool:
         return any(sweep.by_workers and not sweep.automatic for sweep in self.followed.sweeps.values())
 
     def observe(self, position: Position) -> None:
@@ -122,7 +122,7 @@ class Watch:
             waiting[shard] = (progress, unfinished[-1][1])
         # During a backfill most changes are our own writes, which are marked done in a moment. A refresh
         # for each would leave many small segments to merge.
-        ours_in_flight = self._is_backfilling() and self.lag() < _SECONDS_FOR_OUR_WRITES
+        ours_in_flight = self.is_backfilling() and self.lag() < _SECONDS_FOR_OUR_WRITES
         hidden = any(upto > self._horizons.get(shard, -1) for shard, (_, upto) in waiting.items())
         if hidden and not ours_in_flight and not self._refresh:
             self._refresh_if_due(any(part.unfinished(self._visible(s)) for s, (part, _) in waiting.items()))
