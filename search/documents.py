@@ -7,7 +7,7 @@ from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.tags import read_tags, weight_query
 from swkeys.keywords.types import Explanation, TextError
 from swkeys.search.errors import Missing
-from swkeys.search.hits import shown_hit, text_of
+from swkeys.search.hits import shown_hit, shown_text, text_of
 from swkeys.search.indices import Json, SearchIndex
 from swkeys.search.request import DocumentRequest
 from swkeys.search.results import DocumentView, Hit
@@ -39,7 +39,7 @@ class Documents:
             raise Missing(f"{index.setup.name} has no document {request.id[:100]}. It may have been deleted.")
         plain = Highlighter((), "auto")
         document = shown_hit(found[0], index, plain)
-        text = text_of(found[0], index.setup).text
+        text = shown_text(found[0], index.setup).text
         notes = []
         try:
             explanation = self._explain(index, found[0])

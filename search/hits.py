@@ -7,11 +7,12 @@ from typing import Any
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of, read_tags, texts_at
 from swkeys.keywords.fields import with_texts_changed
-from swkeys.keywords.types import Document
+from swkeys.keywords.types import MAX_CHARACTERS, Document
 from swkeys.search.indices import SearchIndex
 from swkeys.search.results import Hit, Tag
 from swkeys.search.text.forms import folded, usual_width
-from swkeys.search.text.highlight import Highlighter
+from swkeys.search.text.highlight import SEARCHED_FOR_SNIPPET, Highlighter
+from swkeys.search.text.readable import readable
 from swkeys.search.text.words import SPACED_WORD
 
 _LONGEST_TITLE, _TITLE_FROM_TEXT, _LONGEST_VALUE, _MOST_VALUES = 300, 80, 2000, 50
@@ -22,9 +23,18 @@ def text_of(hit: Mapping[str, Any], setup: Setup) -> Document:
     return document if all(map(str.isascii, document)) else with_texts_changed(document, _encodable)
 
 
+def shown_text(hit: Mapping[str, Any], setup: Setup, longest: int = MAX_CHARACTERS) -> Document:
+    """Without markup. A heading that the text opens with is its title, unless it has another."""
+    stored = text_of(hit, setup)
+    text, heading = readable(stored.text[:longest])
+    if stored.title and heading.casefold() not in stored.title.casefold():
+        text = f"{heading}\n\n{text}"
+    return Document(text, stored.title or heading)
+
+
 def shown_hit(hit: Mapping[str, Any], index: SearchIndex, highlighter: Highlighter) -> Hit:
     setup, source = index.setup, hit.get("_source", {})
-    text, title = text_of(hit, setup)
+    text, title = shown_text(hit, setup, SEARCHED_FOR_SNIPPET)
     title = _clipped(title, _LONGEST_TITLE) or _first_line(text) or hit["_id"]
     as_text = _scalars_as_text(source) if setup.display else {}
     fields = {

@@ -53,10 +53,12 @@ _SURROUNDING_NAME = re.compile(
 )
 _COOKIE_NOTICE = re.compile(r"\b(?:[Ww]e|site|website) uses? (?:\w+ ){0,2}cookies")
 _CONTENT = "main,article,h1,[role=main]"
+_REDIRECT, _LONGEST_REDIRECT = "meta[http-equiv=refresh i][content*=url i]", 300
 _SITE_NAME = re.compile(r" [|·•»–—-] [^|·•»–—]{1,40}$")
 
 
-def read(text: str) -> Document:
+def read(text: str, *, to_show: bool = False) -> Document:
+    """Text that is `to_show` keeps its code, and gets no marks between phrases."""
     if not _SURE_TAG.search(text):
         return Document(text)
     _require_shallow(text)
@@ -65,25 +67,37 @@ def read(text: str) -> Document:
     if (body := page.body) is None:
         return Document("", title)
     _remove(body.css(_NEVER_TEXT))
+    if not to_show and page.css_first(_REDIRECT) and _size(body) < _LONGEST_REDIRECT:
+        return Document("")
     _remove(_surroundings(body, is_page=bool(_PAGE.search(text))))
     if heading := body.css_first("h1"):
         words = " ".join(heading.text().split())
         if words and (not title or title.startswith(words)):
             title = words
             heading.decompose()
-    _remove([block for block in body.css("pre") if not is_prose(block.text())])
-    for code in reversed(body.css("code")):
-        if not is_name(code.text()) and not is_prose(code.text()):
-            code.replace_with(GAP)
+    if not to_show:
+        _remove_code(body)
     for line_break in body.css("br"):
         line_break.insert_after("\n")
-    for link in body.css("a + a"):
-        if (before := link.prev) and (before.tag == "a" or not before.text().strip()):
-            link.insert_before(GAP)
+    if not to_show:
+        _part_links(body)
     for block in body.css(_BLOCKS):
         block.insert_before("\n\n")
         block.insert_after("\n\n")
     return Document(body.text(), title)
+
+
+def _remove_code(body: LexborNode) -> None:
+    _remove([block for block in body.css("pre") if not is_prose(block.text())])
+    for code in reversed(body.css("code")):
+        if not is_name(code.text()) and not is_prose(code.text()):
+            code.replace_with(GAP)
+
+
+def _part_links(body: LexborNode) -> None:
+    for link in body.css("a + a"):
+        if (before := link.prev) and (before.tag == "a" or not before.text().strip()):
+            link.insert_before(GAP)
 
 
 def _require_shallow(text: str) -> None:

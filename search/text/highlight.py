@@ -14,7 +14,7 @@ from swkeys.search.text.forms import folded, stemmer_of, without_particle
 from swkeys.search.text.words import HANGUL_WORD, SPACED_WORD, UNSPACED
 
 _SNIPPET, _JAPANESE_SNIPPET = 230, 110
-_SEARCHED_FOR_SNIPPET = 200_000
+SEARCHED_FOR_SNIPPET = 200_000
 _MATCHES_FOR_SNIPPET = 25  # Of each term.
 _LAST_WORD = re.compile(f"{SPACED_WORD.pattern}$")
 _SPACES, _ODD_SPACE = re.compile(r"\s+"), re.compile(r"\s(?:\s|(?<! ))")
@@ -52,7 +52,7 @@ class Highlighter:
 
     def snippet(self, text: str) -> list[Fragment]:
         """The passage with the most different terms, or else the beginning."""
-        text = text[:_SEARCHED_FOR_SNIPPET]
+        text = text[:SEARCHED_FOR_SNIPPET]
         length = _JAPANESE_SNIPPET if UNSPACED.search(text, 0, 40) else _SNIPPET
         matches = self._matches(text, _MATCHES_FOR_SNIPPET)
         start = _passage_start(text, _densest(matches, length * 3 // 4), length // 4)

@@ -135,6 +135,12 @@ def test_a_given_title_stays_and_a_found_one_becomes_a_paragraph():
     assert [part.strip() for part in found.text.split("\n\n") if part.strip()] == ["Leaks", "Causes", PROSE]
 
 
+def test_a_page_that_only_redirects_has_no_prose():
+    head = '<!doctype html><meta http-equiv="Refresh" content="0; URL=new.html"><title>Redirecting</title>'
+    assert read(Document(f'{head}<p>Redirecting to <a href="new.html">new.html</a>.</p>')) == Document("")
+    assert PROSE in read(Document(head + f"<p>{PROSE}</p>" * 30)).text
+
+
 def test_an_error_keeps_its_name_and_message():
     trace = "java.lang.IllegalStateException: pool is closed\n\tat a.b.Pool.get(Pool.java:7)"
     assert words(read(Document(trace)).text) == "IllegalStateException pool is closed"

@@ -146,3 +146,12 @@ def test_the_api_is_described_without_outside_files(site):
 def test_every_parameter_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "search.md").read_text()
     assert [name for name in SearchRequest.model_fields if f"`{name}`" not in manual] == []
+
+
+def test_a_stored_page_is_shown_without_its_markup(site, module_cluster, library):
+    page = "<!doctype html><h1>Tides</h1><p>Read the <b>tide tables</b> first.</p>"
+    name = create(module_cluster, f"{library}-html", {"1": {"text": page}})
+    [hit] = get(f"{site}/api/search", index=name, q="tables")["hits"]
+    assert hit["title"] == "Tides"
+    assert "".join(piece["text"] for piece in hit["snippet"]) == "Read the tide tables first."
+    assert get(f"{site}/api/document", index=name, id="1")["text"] == "Read the tide tables first."
