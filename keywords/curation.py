@@ -67,7 +67,7 @@ class Facet:
             is_name = short.isalpha() and not is_common_word(short) and not is_common_word(long_words[0])
             return "the end of the name" if is_name and self.counts[short] <= self.counts[long] else None
         if len(words) == len(long_words) > 1 and long.startswith(short):
-            return "nearly the same words" if short[-1].isalpha() and len(words[-1]) > 3 else None
+            return "nearly the same words" if _is_cut_from(words[-1], long_words[-1]) else None
         parts = re.findall(r"\w+", long)
         if short in parts or not _abbreviates(short, long) or is_common_word(short):
             return None
@@ -76,6 +76,12 @@ class Facet:
             return "its initials" if together or len(short) > 2 else None
         is_usual = together >= max(2, _OFTEN_TOGETHER * self.counts[short])
         return "an abbreviation" if is_usual and len(short) > 2 else None
+
+
+def _is_cut_from(short: str, long: str) -> bool:
+    """As "config" is from "configuration". A common word with a letter or two more is another: "start"."""
+    is_other_word = is_common_word(short) and len(long) - len(short) < 3
+    return short[-1].isalpha() and len(short) > 3 and not is_other_word
 
 
 def _abbreviates(short: str, long: str) -> bool:

@@ -45,7 +45,7 @@ def test_merges_are_of_abbreviations_and_names_but_not_of_related_tags():
         ["random number generator", "des"],
         ["differential cryptanalysis", "angela merkel"],
         ["merkel", "home decor", "home decoration"],
-        ["bag", "tote bag"],
+        ["bag", "tote bag", "npm star", "npm start"],
     ]
     assert sorted(merge[:2] for merge in Facet(documents).merges()) == [
         ("home decor", "home decoration"),
