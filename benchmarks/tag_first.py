@@ -24,7 +24,7 @@ from swkeys.ingest.remove import remove
 from swkeys.ingest.setup import revised, set_up
 from swkeys.ingest.status import read_status
 
-_WARM_UP = 200
+_WARM_UP, _ROUNDS = 200, 3
 
 
 def _time_each(label: str, tag: Callable[[bytes], bytes], texts: Sequence[str]) -> None:
@@ -87,9 +87,7 @@ class _Stopwatch:
         return wall
 
 
-def loading(rig: Rig, data: Path, documents: int = 100_000) -> None:
-    """With opensearch-py's `helpers.bulk` into an empty index, until every tag is searchable."""
-    texts = list(made_up(data, documents, 1000))
+def _tagged_afterwards(rig: Rig, texts: Sequence[str]) -> float:
     with rig.index("afterwards") as name, rig.worker():
         remove(rig.cluster, name, fields=False)  # or the worker would tag as we load
         watch = _Stopwatch(rig)
@@ -97,15 +95,34 @@ def loading(rig: Rig, data: Path, documents: int = 100_000) -> None:
         watch.report("Loading")
         set_up(rig.cluster, revised(name, None, {}, fields=("text",)))
         rig.backfill(name)
-        twice = watch.report("Loading, setup and backfill")
-    for processes in (0, PROCESSES):
-        with rig.index("first") as name:
-            watch = _Stopwatch(rig)
-            _load(rig, name, IndexTagger(name, rig.cluster, processes=processes).tag_actions(_actions(texts)))
-            print(f"  {twice / watch.report(f'Tagged first, {processes=}'):.2f} times as fast")
-            assert count(rig.cluster, name, load_setup(rig.cluster, name).is_tagged) > 0.999 * documents
-            if processes:
-                print(f"  a worker rewrites {_rewritten(rig, name, documents):.1%} for a new profile")
+        return watch.report("Loading, setup and backfill")
+
+
+def _tagged_first(rig: Rig, texts: Sequence[str], processes: int, then_backfill: bool = False) -> float:
+    with rig.index("first") as name:
+        watch = _Stopwatch(rig)
+        _load(rig, name, IndexTagger(name, rig.cluster, processes=processes).tag_actions(_actions(texts)))
+        seconds = watch.report(f"Tagged first, {processes=}")
+        assert count(rig.cluster, name, load_setup(rig.cluster, name).is_tagged) > 0.999 * len(texts)
+        if then_backfill:
+            print(f"  a backfill rewrites {_rewritten(rig, name, len(texts)):.1%} for a new profile")
+        return seconds
+
+
+def loading(rig: Rig, data: Path, documents: int = 100_000) -> None:
+    """With opensearch-py's `helpers.bulk` into an empty index, until every tag is searchable."""
+    texts = list(made_up(data, documents, 1000))
+    # In turns, since the cluster's JVM goes on getting faster.
+    rounds = [
+        (
+            _tagged_afterwards(rig, texts),
+            _tagged_first(rig, texts, 0),
+            _tagged_first(rig, texts, PROCESSES, then_backfill=number == _ROUNDS - 1),
+        )
+        for number in range(_ROUNDS)
+    ]
+    twice, alone, helped = map(statistics.median, zip(*rounds, strict=True))
+    print(f"Medians: {twice / alone:.2f} times as fast, and {twice / helped:.2f} with {PROCESSES} processes")
 
 
 def _rewritten(rig: Rig, name: str, documents: int) -> float:

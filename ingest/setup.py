@@ -33,7 +33,7 @@ _HOLD_STRINGS = {"text", "match_only_text", "search_as_you_type", "keyword", "wi
 _LONGEST_NAME = 400
 _ENOUGH_SAMPLES = 300
 _EARLIER_OPTIONS_KEPT = 32
-_SAMPLED_FOR_ESTIMATE = 300
+_SAMPLED_FOR_ESTIMATE = 1000
 
 
 @dataclass(frozen=True)
