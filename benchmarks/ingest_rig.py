@@ -59,8 +59,8 @@ def _family(pid: int) -> list[psutil.Process]:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of the process and its descendants."""
-    return sum(sum(member.cpu_times()[:2]) for member in _family(pid))
+    """Of the process and its descendants, also those that have ended."""
+    return sum(sum(member.cpu_times()[:4]) for member in _family(pid))
 
 
 def peak_megabytes(pid: int) -> list[int]:

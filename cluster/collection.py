@@ -87,12 +87,13 @@ class AbstractCollection(ABC):
         return loaded
 
     def counts(self) -> "AskedCounts | None":
-        """To pass to the extractor, from one thread at a time. None if the cluster has no counts to give."""
+        """To pass to the extractor. None if the cluster has no counts to give."""
         from swkeys.keywords.corpus import AskedCounts
 
         self._documents, edition = self.survey()
         if edition != self._edition:
-            self._edition, self._counts = edition, AskedCounts(self)
+            self._counts = AskedCounts(self)  # first, since another thread may see the edition at once
+            self._edition = edition
         return self._counts if self._documents else None
 
     def documents(self) -> int:

@@ -1,5 +1,6 @@
 """Document frequencies for ranking: counted from the documents at hand, or asked of an index."""
 
+import threading
 from typing import Protocol
 
 import numpy as np
@@ -27,16 +28,24 @@ class Counts(Protocol):
 
 
 class AskedCounts:
-    """Asks about each word once. Whoever keeps one between calls drops it when the corpus has changed."""
+    """Asks about each word once. Whoever keeps one between calls drops it when the corpus has changed.
+
+    Threads may share it.
+    """
 
     def __init__(self, frequencies: Frequencies) -> None:
         self._frequencies = frequencies
         self._one_more_than_df = _Tally()
+        self._lock = threading.Lock()
 
     def documents(self) -> int:
         return self._frequencies.documents()
 
     def of_words(self, batch: Batch, words: Array) -> Array:
+        with self._lock:
+            return self._of_words(batch, words)
+
+    def _of_words(self, batch: Batch, words: Array) -> Array:
         if len(self._one_more_than_df) > _MOST_WORDS_KEPT:
             self._one_more_than_df = _Tally()
         known, hashes = self._one_more_than_df, batch.words["hash"][words]

@@ -12,6 +12,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 1000, 3_000_000
+_THREADS = 2  # kernels and requests release the GIL, so a second batch fills the gaps of the first
 
 
 def in_batches(
@@ -22,7 +23,7 @@ def in_batches(
     None says that the stream is slow, so that nothing should be held back. `items` is read in the caller's
     own thread, and if it raises, what came before is given first.
     """
-    ahead, running = max(1, engine.processes), deque[Future[R]]()
+    ahead, running = engine.processes or _THREADS, deque[Future[R]]()
     most = (MOST_DOCUMENTS, MOST_CHARACTERS) if engine.awaits_profile() else None
     batch: list[T] = []
     size = 0

@@ -1,6 +1,5 @@
 """Tags source documents in this process. Workers run the same functions in an extraction process."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -52,7 +51,6 @@ class SourceTagger:
         self._as_good = {
             Fingerprint.of_inputs(self.collection.inputs | other).model for other in ({}, *earlier)
         }
-        self._lock = threading.Lock()
 
     def tag(self, source: Mapping[str, Any]) -> Outcome:
         return self.tag_many([source])[0]
@@ -60,8 +58,7 @@ class SourceTagger:
     def tag_many(self, sources: Sequence[Mapping[str, Any]]) -> list[Outcome]:
         """What to put under the setup's target in each. Raises `ClusterError` if counts can't be had."""
         checked = [self.pending(source, source.get(self.setup.target)) for source in sources]
-        with self._lock:
-            outcomes = iter(make_tags(self.collection, [pending for pending in checked if pending]))
+        outcomes = iter(make_tags(self.collection, [pending for pending in checked if pending]))
         return [next(outcomes) if pending else None for pending in checked]
 
     def pending(self, source: Mapping[str, Any], tags: object, *, unasked: bool = False) -> Pending | None:
