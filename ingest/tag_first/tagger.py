@@ -26,8 +26,8 @@ class IndexTagger:
     Args:
         index: An index, alias, pattern or data stream that is set up.
         cluster: A URL or a `Cluster`. Without it, the `SWKEYS_*` variables say where the cluster is.
-        processes: Extracts in this many other processes, which is quicker for a large load and keeps any
-            crash away from yours. With 0 it extracts in this process.
+        processes: Extracts in this many other processes, which can use more than two cores and keeps
+            any crash away from yours. With 0 it extracts in this process.
 
     >>> tagger = IndexTagger("articles", "http://localhost:9200")  # doctest: +SKIP
     >>> client.index(index="articles", body=tagger.tag({"text": "Solar panels."}))  # doctest: +SKIP
