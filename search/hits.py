@@ -7,6 +7,7 @@ from typing import Any
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import document_of, read_tags, texts_at
 from swkeys.keywords.fields import with_texts_changed
+from swkeys.keywords.reading import with_found_title
 from swkeys.keywords.types import MAX_CHARACTERS, Document
 from swkeys.search.indices import SearchIndex
 from swkeys.search.results import Hit, Tag
@@ -27,9 +28,7 @@ def shown_text(hit: Mapping[str, Any], setup: Setup, longest: int = MAX_CHARACTE
     """Without markup. A heading that the text opens with is its title, unless it has another."""
     stored = text_of(hit, setup)
     text, heading = readable(stored.text[:longest])
-    if stored.title and heading.casefold() not in stored.title.casefold():
-        text = f"{heading}\n\n{text}"
-    return Document(text, stored.title or heading)
+    return Document(*with_found_title(text, stored.title, heading))
 
 
 def shown_hit(hit: Mapping[str, Any], index: SearchIndex, highlighter: Highlighter) -> Hit:

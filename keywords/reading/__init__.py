@@ -17,11 +17,15 @@ def read_parts(text: str, title: str) -> tuple[str, str]:
     found: list[str] = []
     text, title = IN_TEXT.read(plain_lines(text), found), title and _read_title(title)
     for other in map(_read_title, found):
-        if not title:
-            title = other
-        elif other.casefold() not in title.casefold():
-            text = f"{other}\n\n{text}"
+        text, title = with_found_title(text, title, other)
     return text, title
+
+
+def with_found_title(text: str, title: str, found: str) -> tuple[str, str]:
+    """It stands in for a missing title. Otherwise it opens the text, unless the title already says it."""
+    if not title:
+        return text, found
+    return (text if found.casefold() in title.casefold() else f"{found}\n\n{text}"), title
 
 
 def clean(phrase: str) -> str:

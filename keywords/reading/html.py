@@ -77,10 +77,9 @@ def read(text: str, *, to_show: bool = False) -> Document:
             heading.decompose()
     if not to_show:
         _remove_code(body)
+        _part_links(body)
     for line_break in body.css("br"):
         line_break.insert_after("\n")
-    if not to_show:
-        _part_links(body)
     for block in body.css(_BLOCKS):
         block.insert_before("\n\n")
         block.insert_after("\n\n")
