@@ -1,7 +1,8 @@
 # Every target sets up what it needs in .venv. Only Python 3.11 or later has to be installed.
 
 PYTHON ?= python3
-# Test files that run at once, each on servers of its own. 0 runs them in one process.
+# Test files, or entries of the server matrix, that run at once, each on servers of its own.
+# 0 runs the files in one process.
 JOBS ?= 3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -25,7 +26,7 @@ lint: .venv/group-dev
 
 # Other versions of OpenSearch, Elasticsearch and RabbitMQ; needs Maven. ARGS names some of them.
 test-servers: .venv/group-dev
-	$(BIN)/python -m tests.servers.matrix $(ARGS)
+	$(BIN)/python -m tests.servers.matrix --jobs $(JOBS) $(ARGS)
 
 # The long run of faults.
 test-faults: .venv/group-dev

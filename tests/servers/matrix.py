@@ -3,6 +3,9 @@
 import os
 import subprocess
 import sys
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
@@ -92,7 +95,7 @@ def on_frameworks():
 def on_python(version):
     """Runs the core of the tests in an environment of its own, which is kept for the next run."""
     environment, uv = cache_folder() / f"venv-{version}", find_uv_bin()
-    interpreter = installed(f"python={version}", f"python_abi={version}=*_cp{version.replace('.', '')}")
+    interpreter = installed(f"python={version}", f"python_abi {version}.* *_cp{version.replace('.', '')}")
     subprocess.run(
         [uv, "venv", "-q", "--allow-existing", "-p", interpreter / "bin/python", environment], check=True
     )
@@ -117,18 +120,36 @@ SERVERS = {
 }
 
 
+def passes(name, pytest_arguments, is_alone):
+    """Beside others, an entry's output is held back until it has finished."""
+    started = time.monotonic()
+    try:
+        with SERVERS[name]() as (variables, arguments):
+            python = variables.pop("PYTHON", sys.executable)
+            command = [python, "-m", "pytest", "-q", "--tb=short", *arguments, *pytest_arguments]
+            output = {} if is_alone else {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            done = subprocess.run(command, env=os.environ | variables, text=True, errors="replace", **output)
+        said, has_passed = done.stdout or "", not done.returncode
+    except Exception:
+        said, has_passed = traceback.format_exc(), False
+    verdict = "passed" if has_passed else "FAILED"
+    print(f"{said}{name} {verdict} in {time.monotonic() - started:.0f} s\n", flush=True)
+    return has_passed
+
+
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(SERVERS)))
 @click.option("-k", "only", default="", help="Passed on to pytest.")
-def main(names, only):
-    failed = []
-    for name in names or SERVERS:
-        print(f"\n{name}", flush=True)
-        with SERVERS[name]() as (variables, arguments):
-            python = variables.pop("PYTHON", sys.executable)
-            command = [python, "-m", "pytest", "-q", "--tb=short", "-k", only, *arguments]
-            if subprocess.run(command, env=os.environ | variables).returncode:
-                failed.append(name)
+@click.option(
+    "--jobs", default=1, type=click.IntRange(1, clamp=True), help="Entries at once, each on its own servers."
+)
+def main(names, only, jobs):
+    names = names or list(SERVERS)
+    run = partial(passes, pytest_arguments=["-k", only], is_alone=min(jobs, len(names)) == 1)
+    with ThreadPoolExecutor(jobs) as pool:
+        failed = [
+            name for name, has_passed in zip(names, pool.map(run, names), strict=True) if not has_passed
+        ]
     sys.exit(f"Failed on {', '.join(failed)}" if failed else 0)
 
 
