@@ -2,9 +2,9 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary
 
@@ -15,8 +15,10 @@ from swkeys.cluster import blobs
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.inputs import INPUT_TYPES, Inputs, parse_input
-from swkeys.cluster.setups import Setup, find_setup, options_from
+from swkeys.cluster.setups import MOST_TARGETS, Setup, find_setup, options_from
 from swkeys.cluster.state import State
+from swkeys.keywords.core.sharing import sharing
+from swkeys.keywords.core.types import Document
 from swkeys.keywords.taggers.vocabulary.concepts import Vocabulary
 
 if TYPE_CHECKING:  # they load numba
@@ -88,7 +90,7 @@ class AbstractCollection(ABC):
         return _corpus_of(self.phrases())
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=MOST_TARGETS)
 def _corpus_of(saved: bytes) -> "Corpus":
     from swkeys.keywords.terms.corpus import Corpus
 
@@ -128,8 +130,14 @@ class IndexedCollection(AbstractCollection):
     def of_words(self, words: Sequence[str]) -> list[float]:
         return self.frequencies.of_words(words)
 
-    def phrases(self) -> bytes:
-        return self.frequencies.of_phrases(lambda sample: self.extractor().count(sample).saved_phrases())
+    def phrases(self, counter: Callable[[list[Document]], bytes] | None = None) -> bytes:
+        """Returns the saved counts of a sample's phrases, made by `counter` or else in this process."""
+        return self.frequencies.of_phrases(self.inputs["options"], counter or partial(count_phrases, self))
+
+
+def count_phrases(collection: AbstractCollection, sample: list[Document]) -> bytes:
+    with sharing(None):  # no other tag field reads the sample
+        return collection.extractor().count(sample).saved_phrases()
 
 
 def vocabulary_of(cluster: Cluster, setup: Setup) -> Vocabulary | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swkeys.keywords.core.options import Options
+from swkeys.keywords.core.sharing import shared
 from swkeys.keywords.core.types import MAX_CHARACTERS, Document, TextError, UnsupportedLanguageError
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.compiler_check import require_compiler
@@ -96,7 +97,7 @@ class Stages:
                     yield _in_languages_of_fields(place, document, of_fields)
                     continue
                 text, title_length = _title_and_prose(document)
-                detected = self._chosen or detect(text)
+                detected = self._chosen or shared(detect, text)
                 seen[detected.code] += 1
                 if waiting or detected.plausible:
                     waiting.append((place, text, title_length, detected))
@@ -156,7 +157,7 @@ class Stages:
         return corpus
 
     def _with_roles(self, language: Language, texts: Sequence[str]) -> Batch:
-        batch = language.analyse(texts, self._term_words)
+        batch = shared(language.analyse, tuple(texts), self._term_words, copy=_copy_of)
         if self._term_words is not TermWords.NOUN_PHRASES:
             forget_links_and_names(batch)
         return batch
@@ -167,13 +168,20 @@ class Stages:
         return self._lists[language]
 
 
+def _copy_of(batch: Batch) -> Batch:
+    """Returns a batch that the later stages may change."""
+    # By way of bytes, since numpy copies records field by field.
+    tokens, words = (each.view(np.uint8).copy().view(each.dtype) for each in (batch.tokens, batch.words))
+    return replace(batch, tokens=tokens, words=words, bounds=batch.bounds.copy())
+
+
 def _title_and_prose(document: Document | str) -> tuple[str, int]:
     body, title = document if isinstance(document, tuple) and len(document) == 2 else (document, "")
     if not (isinstance(body, str) and isinstance(title, str)):
         wrong = title if isinstance(body, str) else body
         raise TextError(f"It is {wrong!r:.40}, not text. Give a string, or a Document of strings.")
     _require_within_limit(len(body) + len(title))
-    body, title = read_parts(body, title)
+    body, title = shared(read_parts, body, title)
     text = f"{title}\n\n{body}" if title else body
     _require_within_limit(len(text) // 2)  # normalising can write one character as eighteen
     return text, len(title)
@@ -212,7 +220,7 @@ def _in_languages_of_fields(place: int, document: FieldedDocument, usual: FieldL
     for code, fields in sorted(document.by_language(usual).items(), key=lambda pair: not pair[1].title):
         text, title_length = _title_and_prose(fields)
         try:
-            prose = _in_languages(place, text, title_length, detect(text), code)
+            prose = _in_languages(place, text, title_length, shared(detect, text), code)
         except UnsupportedLanguageError as error:
             refusal = error
             continue

@@ -47,8 +47,8 @@ class ClusterFrequencies:
         self._next_survey = self._cache_expiry = 0.0
         self.edition = ""
         """Counts may be kept until this changes: for an hour, or until the corpus has grown."""
-        self.phrases: bytes | None = None
-        """The last result of `of_phrases`, while it holds."""
+        self.phrases: dict[str, bytes] = {}
+        """The results of `of_phrases` that still hold."""
 
     def documents(self) -> int:
         """Returns how many documents were counted, which is 0 where no text field is indexed as text."""
@@ -71,13 +71,15 @@ class ClusterFrequencies:
                 found += map(sum, zip(*by_index, strict=True))
             return found
 
-    def of_phrases(self, counter: Callable[[list[Document]], bytes]) -> bytes:
-        """Returns what `counter` makes of a sample of the documents. It is kept for this edition."""
+    def of_phrases(self, key: str, counter: Callable[[list[Document]], bytes]) -> bytes:
+        """Returns what `counter` makes of a sample of the documents. It is kept by `key` for this edition."""
         with self._asking():
             self.documents()
-            if self.phrases is None:
-                self.phrases = counter(sample_documents(self.cluster, self.setup, _DOCUMENTS_FOR_PHRASES))
-            return self.phrases
+            if key not in self.phrases:
+                self.phrases[key] = counter(
+                    sample_documents(self.cluster, self.setup, _DOCUMENTS_FOR_PHRASES)
+                )
+            return self.phrases[key]
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
@@ -98,7 +100,7 @@ class ClusterFrequencies:
             now = count(self.cluster, self.setup.name, ignore_unavailable=True)
         then = self._documents_when_cached
         if time.monotonic() > self._cache_expiry or not then / _CACHE_GROWTH <= now <= then * _CACHE_GROWTH:
-            self.edition, self.phrases = secrets.token_hex(8), None
+            self.edition, self.phrases = secrets.token_hex(8), {}
             self._known, self._from_sample = {}, None
             self._documents_when_cached, self._cache_expiry = now, time.monotonic() + _CACHE_SECONDS
         if not is_thin:

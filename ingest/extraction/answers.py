@@ -11,6 +11,7 @@ from swkeys.cluster.collection import AbstractCollection
 from swkeys.ingest.extraction.garbage import collect_garbage_rarely
 from swkeys.ingest.extraction.messages import Answer, Call, Question
 from swkeys.keywords.core.encoder_files import EncoderError
+from swkeys.keywords.core.sharing import SharedWork, sharing
 from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.warmup import warm_up, warm_up_inputs
 
@@ -20,7 +21,7 @@ class _ParentCollection(AbstractCollection):
 
     def __init__(self, parent: Connection) -> None:
         self._parent = parent
-        self._phrases: bytes | None = None
+        self._phrases: dict[str, bytes] = {}
 
     def load(self, key: str) -> bytes:
         return bytes(self._ask("load", key))
@@ -32,8 +33,9 @@ class _ParentCollection(AbstractCollection):
         return list(self._ask("of_words", list(words)))
 
     def phrases(self) -> bytes:
-        self._phrases = self._phrases or bytes(self._ask("phrases"))
-        return self._phrases
+        if (options := self.inputs["options"]) not in self._phrases:
+            self._phrases[options] = bytes(self._ask("phrases"))
+        return self._phrases[options]
 
     def _ask(self, method: str, *arguments: Any) -> Any:
         # A slow cluster is not the document's fault, so the clock stops.
@@ -51,6 +53,7 @@ def serve(parent: Connection) -> None:
     collect_garbage_rarely()
     # By edition, so that word counts are kept for as long as they hold.
     collection_of = functools.lru_cache(maxsize=8)(lambda edition: _ParentCollection(parent))
+    work_of = functools.lru_cache(maxsize=1)(lambda key: SharedWork() if key else None)
     answer, warm = Answer(), WeakSet[Extractor]()
     while True:
         parent.send(answer)
@@ -64,7 +67,8 @@ def serve(parent: Connection) -> None:
                 warm.add(extractor)
             # The alarm kills us even inside compiled code, and even if our parent is gone.
             signal.setitimer(signal.ITIMER_REAL, call.seconds)
-            answer = Answer(call.function(collection, call.argument))
+            with sharing(work_of(call.shared_work_key)):
+                answer = Answer(call.function(collection, call.argument))
         except EncoderError as error:
             answer = Answer(error=str(error), is_this_machines=True)
         except Exception as error:

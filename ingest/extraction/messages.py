@@ -14,6 +14,8 @@ class Call(NamedTuple):
     inputs: Inputs
     survey: tuple[int, str]
     seconds: float
+    shared_work_key: str | None
+    """Calls in a row that have the same are about the same texts, and share their analysis."""
 
 
 class Question(NamedTuple):

@@ -14,10 +14,11 @@ from functools import partial
 from multiprocessing import Pipe
 from typing import Any, TypeVar
 
-from swkeys.cluster.collection import AbstractCollection, IndexedCollection
+from swkeys.cluster.collection import AbstractCollection, IndexedCollection, count_phrases
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.messages import Answer, Call, Question
 from swkeys.ingest.tagging.documents import Outcome, Pending, make_tags
+from swkeys.keywords.core.sharing import shared_work_key
 from swkeys.keywords.core.types import Document, TextError
 
 log = logging.getLogger(__name__)
@@ -43,10 +44,6 @@ class _NoPhrases(Exception):
 
     They are counted in a call of their own, so that no document is blamed for a text in the sample.
     """
-
-
-def _count_phrases(collection: AbstractCollection, sample: list[Document]) -> bytes:
-    return collection.extractor().count(sample).saved_phrases()
 
 
 def _seconds_allowed(documents: Sequence[Document]) -> float:
@@ -135,7 +132,7 @@ class ExtractionProcess:
             try:
                 return self._call(collection, make_tags, batch, [pending.document for pending in batch])
             except _NoPhrases:
-                collection.frequencies.of_phrases(partial(self.study, collection, _count_phrases))
+                collection.phrases(partial(self.study, collection, count_phrases))
 
     def _call(
         self,
@@ -147,7 +144,7 @@ class ExtractionProcess:
         seconds = _seconds_allowed(documents)
         if collection.setup.options.encoder:
             seconds += _SECONDS_TO_ENCODE * len(documents)
-        call = Call(function, argument, collection.inputs, collection.survey(), seconds)
+        call = Call(function, argument, collection.inputs, collection.survey(), seconds, shared_work_key())
         self.wait_until_ready()
         unanswered = None
         try:
@@ -178,7 +175,7 @@ class ExtractionProcess:
 def _answer(collection: IndexedCollection, question: Question) -> object:
     if question.method != "phrases":
         return getattr(collection, question.method)(*question.arguments)
-    if (phrases := collection.frequencies.phrases) is None:
+    if (phrases := collection.frequencies.phrases.get(collection.inputs["options"])) is None:
         raise _NoPhrases
     return phrases
 

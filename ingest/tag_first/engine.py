@@ -19,6 +19,7 @@ from swkeys.ingest.profiles import LEAST_DOCUMENTS, renew_profile
 from swkeys.ingest.tag_first.incoming import Incoming, Opened, Result, opened
 from swkeys.ingest.tag_first.readiness import ready_names
 from swkeys.ingest.tagging.documents import DocumentTagger, Outcome
+from swkeys.keywords.core.sharing import sharing
 from swkeys.keywords.core.types import TextError
 
 log = logging.getLogger(__name__)
@@ -59,7 +60,8 @@ class Engine:
         if batch and (current := self._guarded_look()):
             began = time.monotonic()
             try:
-                return self._tag(batch, current)
+                with sharing({} if current.tagger.further else None):
+                    return self._tag(batch, current)
             except Exception as error:
                 self._pause(error, began)
         return [Result(incoming.source, self._trouble) for incoming in batch]

@@ -27,6 +27,7 @@ from swkeys.ingest.parents.inherited import are_same, with_parent
 from swkeys.ingest.parents.sharing import Inheritance, inherit
 from swkeys.ingest.tagging.documents import DocumentTagger
 from swkeys.ingest.tagging.nested import NestedOutcome, tag_nested
+from swkeys.keywords.core.sharing import sharing
 from swkeys.keywords.core.types import MAX_CHARACTERS, TextError
 from swkeys.keywords.taggers.decided import Choices
 
@@ -86,21 +87,23 @@ class BatchTagger:
         """
         poisons = {failure.poison: failure.reason for failure in earlier if not force}
         decided, force_or_not = self._choices(index, hits, keep_up), {"force": force, "automatic": automatic}
-        verdicts = self._judge_field(self.documents, hits, extraction, poisons, decided, **force_or_not)
-        verdicts = self._with_parents(self.documents, hits, verdicts, decided, inheritance)
-        for tagger in self.documents.further:
-            if path := tagger.setup.nested:
-                by_id = {verdict.hit.id: verdict for verdict in verdicts}
-                read = [
-                    by_id.get(hit.id) or Verdict(hit, Source(hit.source, self.setup.target)) for hit in hits
-                ]
-                sources = [verdict.source for verdict in read if verdict.source]
-                outcomes = tag_nested(tagger, path, sources, extraction, poisons, **force_or_not)
-                verdicts = self._with_nested(read, outcomes, tagger.setup.target)
-                continue
-            found = self._judge_field(tagger, hits, extraction, poisons, {}, **force_or_not)
-            found = self._with_parents(tagger, hits, found, {}, inheritance)
-            verdicts = self._joined(verdicts, found, tagger.setup.target)
+        with sharing({} if self.documents.further else None):
+            verdicts = self._judge_field(self.documents, hits, extraction, poisons, decided, **force_or_not)
+            verdicts = self._with_parents(self.documents, hits, verdicts, decided, inheritance)
+            for tagger in self.documents.further:
+                if path := tagger.setup.nested:
+                    by_id = {verdict.hit.id: verdict for verdict in verdicts}
+                    read = [
+                        by_id.get(hit.id) or Verdict(hit, Source(hit.source, self.setup.target))
+                        for hit in hits
+                    ]
+                    sources = [verdict.source for verdict in read if verdict.source]
+                    outcomes = tag_nested(tagger, path, sources, extraction, poisons, **force_or_not)
+                    verdicts = self._with_nested(read, outcomes, tagger.setup.target)
+                    continue
+                found = self._judge_field(tagger, hits, extraction, poisons, {}, **force_or_not)
+                found = self._with_parents(tagger, hits, found, {}, inheritance)
+                verdicts = self._joined(verdicts, found, tagger.setup.target)
         return verdicts
 
     @staticmethod

@@ -9,6 +9,7 @@ import msgspec
 
 from swkeys.cluster.collection import AbstractCollection, IndexedCollection
 from swkeys.cluster.connection import Cluster
+from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.inputs import Inputs
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import (
@@ -92,13 +93,11 @@ class DocumentTagger:
         self._share_counts()
 
     def _share_counts(self) -> None:
-        """Tag fields that count the same phrases in the same text need ask the cluster only once."""
-        for other in self.further:
-            ours, theirs = (
-                (s.fields, s.options.method, s.options.language) for s in (self.setup, other.setup)
-            )
-            if ours == theirs:
-                other.collection.frequencies = self.collection.frequencies
+        """Tag fields that are made of the same text need ask the cluster about its words only once."""
+        by_text: dict[object, ClusterFrequencies] = {}
+        for tagger in (self, *self.further):
+            text, collection = (tagger.setup.fields, tagger.setup.title_field), tagger.collection
+            collection.frequencies = by_text.setdefault(text, collection.frequencies)
 
     def tag(self, source: Mapping[str, Any]) -> Outcome:
         return self.tag_many([source])[0]

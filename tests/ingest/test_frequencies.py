@@ -23,7 +23,9 @@ def of(cluster, name, *fields):
 
 
 def sampled(found):
-    return json.loads(found.of_phrases(lambda sample: json.dumps([text for text, _ in sample]).encode()))
+    return json.loads(
+        found.of_phrases("texts", lambda sample: json.dumps([text for text, _ in sample]).encode())
+    )
 
 
 def direct(documents, phrases):
