@@ -70,7 +70,9 @@ def command(
     """
     from swkeys.cluster.connection.settings import without_credentials
     from swkeys.ingest.extraction.process import default_processes, start_in_advance
+    from swkeys.ingest.extraction.starting import start_template
 
+    start_template()
     start_in_advance()
     from swkeys.tasks.app import create_app, run_worker
     from swkeys.tasks.logs import start_logging

@@ -3,17 +3,17 @@
 import functools
 import signal
 from collections.abc import Sequence
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 from weakref import WeakSet
 
 from swkeys.cluster.collection import AbstractCollection
-from swkeys.ingest.extraction.garbage import collect_garbage_rarely
 from swkeys.ingest.extraction.messages import Answer, Call, Question
 from swkeys.keywords.core.encoder_files import EncoderError
 from swkeys.keywords.core.sharing import SharedWork, sharing
 from swkeys.keywords.extractor import Extractor
-from swkeys.keywords.warmup import warm_up, warm_up_inputs
+from swkeys.keywords.warmup import warm_up_inputs
 
 
 class _ParentCollection(AbstractCollection):
@@ -48,9 +48,13 @@ class _ParentCollection(AbstractCollection):
         return answer.value
 
 
-def serve(parent: Connection) -> None:
-    warm_up()
-    collect_garbage_rarely()
+def serve(descriptor: int) -> None:
+    """Answers the calls that come on this connection, until the worker hangs up."""
+    with suppress(EOFError, ConnectionError):
+        _answer_calls(Connection(descriptor))
+
+
+def _answer_calls(parent: Connection) -> None:
     # By edition, so that word counts are kept for as long as they hold.
     collection_of = functools.lru_cache(maxsize=8)(lambda edition: _ParentCollection(parent))
     work_of = functools.lru_cache(maxsize=1)(lambda key: SharedWork() if key else None)

@@ -5,8 +5,6 @@ import logging
 import os
 import random
 import signal
-import subprocess
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +15,7 @@ from typing import Any, TypeVar
 from swkeys.cluster.collection import AbstractCollection, IndexedCollection, count_phrases
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.messages import Answer, Call, Question
+from swkeys.ingest.extraction.starting import start_process, start_template
 from swkeys.ingest.tagging.documents import Outcome, Pending, make_tags
 from swkeys.keywords.core.sharing import shared_work_key
 from swkeys.keywords.core.types import Document, TextError
@@ -56,7 +55,7 @@ def _seconds_allowed(documents: Sequence[Document]) -> float:
 
 
 class ExtractionProcess:
-    """A child process that extracts, for one thread at a time. It starts again by itself after a crash."""
+    """A process that extracts, for one thread at a time. It starts again by itself after a crash."""
 
     def __init__(self) -> None:
         self._start()
@@ -64,30 +63,34 @@ class ExtractionProcess:
     def _start(self) -> None:
         self._pipe, theirs = Pipe()
         with theirs:
-            # -P keeps the user's own modules in the working directory from shadowing our libraries.
-            command = [sys.executable, "-P", "-m", "swkeys.ingest.extraction.server", str(theirs.fileno())]
-            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+            self._process = start_process(theirs.fileno())
         self._ready = False
 
     def wait_until_ready(self) -> None:
         """Takes a minute once after installing, while the kernels compile."""
-        if self._process.poll() is not None:
+        if self._pipe.closed or (self._ready and self._pipe.poll()):  # an idle one says nothing until it dies
             self.close()
             self._start()
         if not self._ready:
             try:
                 self._pipe.recv()
-            except EOFError:
+            except (EOFError, ConnectionError):
                 raise SwkeysError(
-                    f"The extraction process did not start (exit status {self._process.wait()}). "
+                    f"The extraction process did not start ({self._cause_of_death()}). "
                     "See its error above, and check that there is memory for it."
                 ) from None
             self._ready = True
 
     def close(self) -> None:
         self._pipe.close()
-        self._process.kill()
-        self._process.wait()
+        self._process.end()
+
+    def _cause_of_death(self) -> str:
+        status = self._process.exit_status()
+        self.close()
+        if status is None:
+            return "cause unknown"
+        return signal.Signals(-status).name if status < 0 else f"exit status {status}"
 
     def make_tags(self, collection: IndexedCollection, batch: Sequence[Pending]) -> list[Outcome]:
         """Does as `documents.make_tags`. A document that breaks it gets a `Poison`, and the rest
@@ -156,10 +159,8 @@ class ExtractionProcess:
                     unanswered, answer = error, Answer(error="no answer")  # it gives the call up
                 self._pipe.send(answer)
         except (EOFError, OSError):
-            status = self._process.wait()
-            if status == -signal.SIGALRM:
+            if (cause := self._cause_of_death()) == signal.SIGALRM.name:
                 raise _Broke(f"took over {call.seconds:.0f} s") from None
-            cause = signal.Signals(-status).name if status < 0 else f"exit status {status}"
             raise _Broke(f"crashed ({cause})") from None
         except BaseException:
             self.close()  # it is still at work, or waiting for an answer
@@ -191,6 +192,8 @@ def default_processes() -> int:
 
 
 def start_in_advance(count: int = 1) -> None:
+    if count > 1:
+        start_template()
     idle = _idle[os.getpid()]
     idle.extend(ExtractionProcess() for _ in range(count - len(idle)))
 
