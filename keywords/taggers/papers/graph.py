@@ -7,6 +7,7 @@ import numpy as np
 from swkeys.keywords.core.options import Options
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.taggers.papers.keygraph import keygraph_scores
+from swkeys.keywords.taggers.papers.ranking import idf_of
 from swkeys.keywords.terms.corpus import Counts
 from swkeys.keywords.terms.graph.centrality import pagerank
 from swkeys.keywords.terms.graph.contribution import contributions
@@ -27,15 +28,22 @@ class PaperGraph:
         self._first = int(found.bounds[document])
         self.terms = found.terms[self._first : found.bounds[document + 1]]
         self.frequencies = self.terms["count"].astype(float)
-        own = found.occurrences[found.occurrence_bounds[document] : found.occurrence_bounds[document + 1]]
-        self._occurrences = own.view(np.uint8).copy().view(own.dtype)  # numpy copies records field by field
-        self._occurrences["term"] -= self._first
+        self._own = slice(found.occurrence_bounds[document], found.occurrence_bounds[document + 1])
+
+    @cached_property
+    def _occurrences(self) -> Array:
+        own = self._found.occurrences[self._own]
+        own = own.view(np.uint8).copy().view(own.dtype)  # numpy copies records field by field
+        own["term"] -= self._first
+        return own
 
     @cached_property
     def nodes(self) -> Array:
         """Positions in `terms`."""
         nodes = np.flatnonzero(self.frequencies >= self._least_frequency)
-        return nodes if len(nodes) <= MOST_NODES else np.sort(best_first(self.frequencies)[:MOST_NODES])
+        if len(nodes) <= MOST_NODES:
+            return nodes
+        return np.sort(np.argsort(-self.frequencies, kind="stable")[:MOST_NODES])
 
     @cached_property
     def shared(self) -> Array:
@@ -53,20 +61,11 @@ class PaperGraph:
         return spread_out
 
     def idf(self, terms: Array) -> Array:
-        """Returns `ln(N / df) + 1`."""
-        corpus = self._counts.sample()
-        df = corpus.of_terms(self.terms.take(terms))
-        return np.log(np.maximum(corpus.documents(), df) / df) + 1
-
-    def best_by_idf(self, scores: Array, wanted: int) -> tuple[Array, Array]:
-        """Returns the best terms by score x idf. Ties go to the higher score."""
-        order = best_first(scores)
-        products = scores[order] * self.idf(order)
-        best = best_first(products)[:wanted]
-        return order[best], products[best]
+        return idf_of(self.terms.take(terms), self._counts)
 
     def contribution(self) -> Array:
-        return self.on_nodes(contributions(len(self.nodes), self.links))
+        has_paths = len(self.nodes) > 2  # many a short text has no more
+        return self.on_nodes(contributions(len(self.nodes), self.links) if has_paths else 0)
 
     def pagerank(self) -> Array:
         """Returns PageRank on the graph that links every two nouns of a sentence."""
@@ -84,21 +83,3 @@ class PaperGraph:
 
     def keygraph(self) -> Array:
         return keygraph_scores(self._occurrences, self.frequencies)
-
-    def fill(self, best: Array, weights: Array) -> tuple[Array, Array]:
-        """Gives the places that a short text's few nodes leave to whole phrases, by tf-idf."""
-        spare = self.frequencies * self.terms["length"] * (self.terms["whole"] > 0)
-        spare[best] = 0
-        added, products = self.best_by_idf(
-            spare if spare.any() or len(best) else self.frequencies, self.options.top - len(best)
-        )
-        ceiling = weights[-1] / 2 if len(best) else 1
-        return np.concatenate([best, added]), np.concatenate(
-            [weights, products / products.max(initial=0) * ceiling]
-        )
-
-
-def best_first(scores: Array) -> Array:
-    """Returns the positions of the positive scores. Ties go to the term that appears first."""
-    positive = np.flatnonzero(scores > 0)
-    return positive[np.argsort(-scores[positive], kind="stable")]

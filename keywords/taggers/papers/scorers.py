@@ -5,7 +5,8 @@ from abc import abstractmethod
 import numpy as np
 
 from swkeys.keywords.kernels.arrays import Array
-from swkeys.keywords.taggers.papers.graph import PaperGraph, best_first
+from swkeys.keywords.taggers.papers.graph import MOST_NODES, PaperGraph
+from swkeys.keywords.taggers.papers.ranking import Ranked, best_terms, filled
 from swkeys.keywords.taggers.scorer import Scored, ScoreDetails, Scorer
 from swkeys.keywords.terms.corpus import Counts
 from swkeys.keywords.terms.graph.centrality import betweenness_and_closeness, degrees
@@ -29,13 +30,14 @@ class _PaperMethod(Scorer):
         """Each term's score, before any multiplying by idf."""
 
     def score(self, found: Terms, counts: Counts, profile: Profile) -> Scored:
-        ranked = [self._best(self._graph(found, at, counts)) for at in range(len(found.bounds) - 1)]
-        places = np.concatenate(
-            [best + first for (best, _), first in zip(ranked, found.bounds, strict=False)]
+        documents = len(found.bounds) - 1
+        scores = np.concatenate([self._scores(self._graph(found, at, counts)) for at in range(documents)])
+        best = best_terms(
+            found, scores, np.full(documents, self.options.top), counts if self.times_idf else None
         )
-        bounds = np.cumsum([0, *(len(best) for best, _ in ranked)])
-        weights = np.concatenate([weights for _, weights in ranked])
-        return Scored(found.batch, found.terms.take(places), weights, bounds)
+        best = self._weigh(best, found, counts)
+        bounds = np.searchsorted(best.documents, np.arange(documents + 1))
+        return Scored(found.batch, found.terms.take(best.places), best.weights, bounds)
 
     def explain(self, found: Terms, counts: Counts, profile: Profile) -> ScoreDetails:
         graph = self._graph(found, 0, counts)
@@ -66,17 +68,8 @@ class _PaperMethod(Scorer):
     def _scores(self, graph: PaperGraph) -> Array:
         return self.measure(graph) if len(graph.terms) else np.zeros(0)
 
-    def _best(self, graph: PaperGraph) -> tuple[Array, Array]:
-        top, scores = self.options.top, self._scores(graph)
-        if self.times_idf:
-            return self._weigh(graph, *graph.best_by_idf(scores, top))
-        best = best_first(scores)[:top]
-        return self._weigh(graph, best, scores[best])
-
-    def _weigh(self, graph: PaperGraph, best: Array, scores: Array) -> tuple[Array, Array]:
-        weights = scores / scores[0] if len(best) else scores
-        is_short = len(best) < min(self.options.top, len(graph.terms))
-        return graph.fill(best, weights) if is_short else (best, weights)
+    def _weigh(self, best: Ranked, found: Terms, counts: Counts) -> Ranked:
+        return filled(best.scaled(), found, self.options.top, counts)
 
 
 class Contribution(_PaperMethod):
@@ -149,6 +142,9 @@ class PageRankIdf(PageRank):
     def measure(self, graph: PaperGraph) -> Array:
         return graph.pagerank_idf()
 
-    def _weigh(self, graph: PaperGraph, best: Array, scores: Array) -> tuple[Array, Array]:
-        is_above_mean = scores > (1 + 1e-9) / max(len(graph.nodes), 1)
-        return (best[is_above_mean], scores[is_above_mean]) if is_above_mean.any() else (best, scores)
+    def _weigh(self, best: Ranked, found: Terms, counts: Counts) -> Ranked:
+        """Keeps the terms that score above their document's mean, or all of them where none does."""
+        nodes = np.clip(np.diff(found.bounds), 1, MOST_NODES)
+        is_above_mean = best.weights > (1 + 1e-9) / nodes[best.documents]
+        is_kept = is_above_mean | ~np.isin(best.documents, best.documents[is_above_mean])
+        return Ranked(*(column[is_kept] for column in best))
