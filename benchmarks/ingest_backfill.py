@@ -3,7 +3,9 @@
 import statistics
 import time
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 from celery import Celery
 
 from benchmarks.corpora import texts_of
@@ -22,8 +24,15 @@ from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.reading.queries import count
 from swkeys.ingest.claims import heartbeat
 
-_ROUNDS = 3
+_GLANCES_FOR_A_TREND = 10
 _CEILINGS = {"updates": "partial updates", "ceiling": "whole documents, undecoded"}
+
+
+class Timing(NamedTuple):
+    rate: float
+    """Documents a second."""
+    worker_ms: float
+    """The worker's CPU time for each."""
 
 
 def _peer(rig: Rig, task: str, texts: list[str], batch: int) -> float:
@@ -53,7 +62,7 @@ def _peer(rig: Rig, task: str, texts: list[str], batch: int) -> float:
         return rate
 
 
-def timed_backfill(rig: Rig, worker: Process, name: str, label: str, documents: int, glance: float) -> float:
+def timed_backfill(rig: Rig, worker: Process, name: str, label: str, documents: int, glance: float) -> Timing:
     """Memory is read every `glance` seconds, which takes a little of the cores' time."""
     before = cpu_seconds(worker.pid), cpu_seconds(rig.cluster_pid)
     shared = [0]
@@ -65,38 +74,55 @@ def timed_backfill(rig: Rig, worker: Process, name: str, label: str, documents: 
     )
     peaks, together = peak_megabytes(worker.pid), max(*shared, shared_megabytes(worker.pid))
     print(
-        f"{label}: {rate:,.0f} documents/s; CPU a document {worker_ms:.2f} ms in the worker and "
+        f"{label}: {rate:,.0f} documents/s; CPU a document {worker_ms:.3f} ms in the worker and "
         f"{cluster_ms:.2f} ms in the cluster; peak MB of the worker's processes {peaks}, "
-        f"together {together}"
+        f"together {together}",
+        flush=True,
     )
-    return rate
+    if len(shared) > _GLANCES_FOR_A_TREND:
+        print("  the most MB in each fifth of the run:", *map(max, np.array_split(shared[1:], 5)))
+    return Timing(rate, worker_ms)
 
 
 def ours(
     rig: Rig, label: str, texts: list[str], shards: int = 3, glance: float = 0.5, **chosen: object
 ) -> float:
     with rig.index("ours", texts, shards, **chosen) as name, rig.worker() as worker:
-        return timed_backfill(rig, worker, name, label, len(texts), glance)
+        return timed_backfill(rig, worker, name, label, len(texts), glance).rate
 
 
 def abstracts_beside_peers(rig: Rig, data: Path) -> None:
-    _beside_peers(rig, "100,000 abstracts", list(made_up(data, 100_000, 1000)), batch=1000, for_yake=3000)
+    texts = list(made_up(data, rig.documents, 1000))
+    _beside_peers(rig, f"{len(texts):,} abstracts", texts, batch=1000, for_yake=3000)
+
+
+def abstracts_beside_updates(rig: Rig, data: Path) -> None:
+    """The one comparison that has a target, in less time."""
+    texts = list(made_up(data, rig.documents, 1000))
+    _beside_ceilings(rig, f"{len(texts):,} abstracts", texts, 1000, ["updates"])
 
 
 def papers_beside_peers(rig: Rig, data: Path) -> None:
     _beside_peers(rig, "2,000 papers", list(made_up(data, 2000, 50_000)), batch=60, for_yake=60)
 
 
-def _beside_peers(rig: Rig, label: str, texts: list[str], batch: int, for_yake: int) -> None:
+def _beside_ceilings(rig: Rig, label: str, texts: list[str], batch: int, tasks: list[str]) -> float:
     # In turns, since the cluster's JVM goes on getting faster.
     rounds = [
-        (ours(rig, label, texts, glance=5), *(_peer(rig, task, texts, batch) for task in _CEILINGS))
-        for _ in range(_ROUNDS)
+        (ours(rig, label, texts, glance=5), *(_peer(rig, task, texts, batch) for task in tasks))
+        for _ in range(rig.rounds)
     ]
     rate, *ceilings = map(statistics.median, zip(*rounds, strict=True))
     print(f"  median {rate:,.0f} documents/s")
-    for how, ceiling in zip(_CEILINGS.values(), ceilings, strict=True):
-        print(f"  constant tags by {how}: {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}")
+    for task, ceiling in zip(tasks, ceilings, strict=True):
+        print(
+            f"  constant tags by {_CEILINGS[task]}: {ceiling:,.0f}/s, of which we reach {rate / ceiling:.0%}"
+        )
+    return rate
+
+
+def _beside_peers(rig: Rig, label: str, texts: list[str], batch: int, for_yake: int) -> None:
+    rate = _beside_ceilings(rig, label, texts, batch, [*_CEILINGS])
     yake = _peer(rig, "yake", texts[:for_yake], for_yake // 30)
     print(f"  yake {yake:,.1f}/s on the first {for_yake:,}, which we beat {rate / yake:.1f} times")
 

@@ -79,6 +79,9 @@ class Rig:
     cluster: Cluster
     broker: str
     cluster_pid: int
+    documents: int = 100_000
+    """How many abstracts the parts take that have no size of their own."""
+    rounds: int = 3
 
     def process(self, *arguments: str) -> Process:
         root = str(Path(__file__).parent.parent)
@@ -140,10 +143,10 @@ class Rig:
 
 
 @contextmanager
-def warm_rig(data: Path) -> Iterator[Rig]:
+def warm_rig(data: Path, **sizes: int) -> Iterator[Rig]:
     """The cluster's JVM has already compiled what tagging uses."""
     with local_servers(heap="2g", java_options=()) as (node, redis):
-        rig = Rig(Cluster(node.url), redis.url, node.pid)
+        rig = Rig(Cluster(node.url), redis.url, node.pid, **sizes)
         with rig.index("warm-up", made_up(data, 40_000, 1000, seed=9)) as name, rig.worker():
             rig.backfill(name)
         yield rig

@@ -16,6 +16,15 @@ from swkeys.ingest.profiles import with_profile
 from swkeys.ingest.setup import set_up
 
 
+def memory(rig: Rig, data: Path) -> None:
+    """A backfill alone, to see whether the worker's memory follows the number of distinct words."""
+    with (
+        rig.index("memory", with_new_words(made_up(data, rig.documents, 1000))) as name,
+        rig.worker() as worker,
+    ):
+        timed_backfill(rig, worker, name, f"{rig.documents:,} abstracts", rig.documents, glance=1)
+
+
 def at_size(rig: Rig, data: Path, documents: int) -> None:
     texts = with_new_words(made_up(data, documents, 1000))
     with rig.index("scale", texts) as name, rig.worker() as worker:

@@ -1,6 +1,6 @@
-"""Times a backfill with a second tag field, and one of chunks that have vectors.
+"""Times a backfill of chunks that have vectors, beside one of the same text alone.
 
-Run `python -m benchmarks.ingest_fields DATA_FOLDER [DOCUMENTS]`. It needs Maven, for the k-NN plugin.
+Run `python -m benchmarks.ingest_vectors DATA_FOLDER [DOCUMENTS]`. It needs Maven, for the k-NN plugin.
 """
 
 import sys
@@ -10,42 +10,19 @@ import numpy as np
 
 from benchmarks.ingest_backfill import timed_backfill
 from benchmarks.ingest_rig import Rig, made_up
-from swkeys import Vocabulary
 from swkeys.cli.local.servers import Redis, opensearch
 from swkeys.cluster.connection import Cluster, path_of
-from swkeys.ingest.inputs import with_inputs
 from swkeys.ingest.remove import remove
-from swkeys.ingest.setup import carry_out, of_target, plan, revised, set_up
+from swkeys.ingest.setup import set_up
 from tests.support.knn import with_knn
 
-_DIMENSIONS, _AT_ONCE, _ROUNDS = 384, 500, 2
+_DIMENSIONS, _AT_ONCE = 384, 500
 _VECTOR = {"type": "knn_vector", "dimension": _DIMENSIONS, "method": {"name": "hnsw", "engine": "lucene"}}
 
 
-def _timed(rig: Rig, name: str, label: str, documents: int) -> float:
+def _timed(rig: Rig, name: str, label: str, documents: int) -> None:
     with rig.worker() as worker:
-        return timed_backfill(rig, worker, name, label, documents, glance=5)
-
-
-def second_fields(rig: Rig, data: Path, texts: list[str]) -> None:
-    categories = Vocabulary.read(data / "categories/newsgroups.csv").to_bytes()
-    kinds = {
-        "one field": None,
-        "with 20 categories": ({}, {"vocabulary": categories}),
-        "with small-world": ({"method": "small-world"}, {}),
-    }
-
-    def rate(label: str) -> float:
-        with rig.index("fields", texts) as name:
-            if second := kinds[label]:
-                chosen, inputs = second
-                change = of_target("more", lambda stored: with_inputs(revised(name, stored, chosen), inputs))
-                carry_out(rig.cluster, plan(rig.cluster, name, change, inputs.values()))
-            return _timed(rig, name, label, len(texts))
-
-    best = np.max([[rate(label) for label in kinds] for _ in range(_ROUNDS)], axis=0)
-    for label, own in zip(kinds, best, strict=True):
-        print(f"  {label}: {own:,.0f} documents/s at best, in {best[0] / own:.2f} times the time of one")
+        timed_backfill(rig, worker, name, label, documents, glance=5)
 
 
 def with_vectors(rig: Rig, texts: list[str]) -> None:
@@ -74,7 +51,6 @@ def main(data: Path, documents: int = 100_000) -> None:
         rig = Rig(Cluster(node.url), redis.url, node.pid)
         with rig.index("warm-up", texts[:30_000]) as name:
             _timed(rig, name, "warming up", len(texts[:30_000]))
-        second_fields(rig, data, texts[:40_000])
         with rig.index("plain", texts) as name:
             _timed(rig, name, "without vectors", documents)
         with_vectors(rig, texts)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +15,7 @@ from opensearchpy import OpenSearch, helpers
 
 from benchmarks.corpora import texts_of
 from benchmarks.ingest_rig import PROCESSES, Rig, cpu_seconds, made_up, wait_for, warm_rig
-from swkeys import IndexTagger
+from swkeys import Extractor, IndexTagger
 from swkeys.cluster.reading.checkpoints import count_changes, whole_position
 from swkeys.cluster.reading.indices import describe
 from swkeys.cluster.reading.queries import count
@@ -24,7 +25,7 @@ from swkeys.ingest.remove import remove
 from swkeys.ingest.setup import set_up
 from swkeys.ingest.status import read_status
 
-_WARM_UP, _ROUNDS = 200, 3
+_WARM_UP = 200
 
 
 def _time_each(label: str, tag: Callable[[bytes], bytes], texts: Sequence[str]) -> None:
@@ -57,6 +58,34 @@ def one_document(rig: Rig, data: Path) -> None:
                 return connection.getresponse().read()
 
             _time_each("POST /tag", post, texts)
+
+
+def pipe(rig: Rig, data: Path) -> None:
+    """`swkeys tag` from one pipe to another, beside `extract_many` on the same texts."""
+    texts = list(made_up(data, rig.documents, 1000))
+    lines = [json.dumps({"text": text}).encode() + b"\n" for text in texts]
+
+    def timed(name: str, given: list[bytes]) -> float:
+        command = [sys.executable, "-m", "swkeys", "tag", name, "--concurrency", str(PROCESSES)]
+        variables = os.environ | {"SWKEYS_URL": rig.cluster.settings.url}
+        started = time.monotonic()
+        done = subprocess.run(command, input=b"".join(given), capture_output=True, env=variables, check=True)
+        seconds = time.monotonic() - started
+        assert done.stdout.count(b'"fingerprint"') >= 0.999 * len(given), done.stderr
+        return seconds
+
+    with rig.index("pipe", made_up(data, 20_000, 1000, seed=1)) as name:
+        start, whole = timed(name, lines[:1]), timed(name, lines)
+    extractor = Extractor()
+    corpus = extractor.count(texts[:5000])
+    extractor.extract_many(texts[:_WARM_UP], corpus)
+    started = time.monotonic()
+    extractor.extract_many(texts, corpus)
+    alone = time.monotonic() - started
+    print(
+        f"swkeys tag with {PROCESSES} processes: {start:.1f} s for one line, and after that "
+        f"{len(lines) / (whole - start):,.0f} lines/s; extract_many on one core {len(texts) / alone:,.0f}/s"
+    )
 
 
 def _load(rig: Rig, name: str, actions: Iterable[object]) -> None:
@@ -109,17 +138,17 @@ def _tagged_first(rig: Rig, texts: Sequence[str], processes: int, then_backfill:
         return seconds
 
 
-def loading(rig: Rig, data: Path, documents: int = 100_000) -> None:
+def loading(rig: Rig, data: Path) -> None:
     """With opensearch-py's `helpers.bulk` into an empty index, until every tag is searchable."""
-    texts = list(made_up(data, documents, 1000))
+    texts = list(made_up(data, rig.documents, 1000))
     # In turns, since the cluster's JVM goes on getting faster.
     rounds = [
         (
             _tagged_afterwards(rig, texts),
             _tagged_first(rig, texts, 0),
-            _tagged_first(rig, texts, PROCESSES, then_backfill=number == _ROUNDS - 1),
+            _tagged_first(rig, texts, PROCESSES, then_backfill=number == rig.rounds - 1),
         )
-        for number in range(_ROUNDS)
+        for number in range(rig.rounds)
     ]
     twice, alone, helped = map(statistics.median, zip(*rounds, strict=True))
     print(f"Medians: {twice / alone:.2f} times as fast, and {twice / helped:.2f} with {PROCESSES} processes")
