@@ -1,7 +1,7 @@
 """The stored form of a document's keywords, and the query clause that ranks by their weights."""
 
 from bisect import bisect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -45,7 +45,7 @@ def concept_fields(keywords: Sequence[Keyword], vocabulary: Vocabulary | None) -
 
 def keywords_in(tags: Mapping[str, Any]) -> list[Keyword]:
     """Returns the keywords in our object, of any format. One whose weight is missing has the weight 0."""
-    terms, weights = list(texts_at(tags.get("terms"), "")), tags.get("term_weights")
+    terms, weights = texts_at(tags.get("terms"), ""), tags.get("term_weights")
     if not isinstance(weights, list) or len(weights) != len(terms):
         by_key = tags.get("weights")
         by_key = by_key[0] if isinstance(by_key, list) and by_key else by_key  # as partial updates wrote it
@@ -111,18 +111,34 @@ def _format_1_key(tag: str) -> str:
     return tag.replace("%", "%25").replace(".", "%2E")
 
 
-def texts_at(value: Any, path: str) -> Iterator[str]:
-    """Yields the strings at a dotted path, through arrays, objects and keys that hold dots themselves."""
-    if isinstance(value, str):
-        if not path:
-            yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from texts_at(item, path)
-    elif isinstance(value, dict):
+def values_at(value: Any, path: str) -> list[Any]:
+    """Returns what is at a dotted path, through arrays, objects and keys that hold dots themselves."""
+    if not path:
+        return [value]
+    found = []
+    if isinstance(value, dict):
         for key, item in value.items():
             if leads_to(key, path):
-                yield from texts_at(item, path[len(key) + 1 :])
+                found += values_at(item, path[len(key) + 1 :])
+    elif isinstance(value, list):
+        for item in value:
+            found += values_at(item, path)
+    return found
+
+
+def texts_at(value: Any, path: str) -> list[str]:
+    """Returns the strings at a dotted path, and those in any arrays there."""
+    return _strings_in(values_at(value, path))
+
+
+def _strings_in(values: list[Any]) -> list[str]:
+    strings = []
+    for value in values:
+        if isinstance(value, str):
+            strings.append(value)
+        elif isinstance(value, list):
+            strings += _strings_in(value)
+    return strings
 
 
 def tags_at(source: Mapping[str, Any], path: str) -> list[str]:
@@ -130,7 +146,7 @@ def tags_at(source: Mapping[str, Any], path: str) -> list[str]:
     value: Any = source
     for key in path.split(".") if path not in source else [path]:
         value = value.get(key) if isinstance(value, dict) else None
-    return parted_tags(value if isinstance(value, str) else list(texts_at(source, path)))
+    return parted_tags(value if isinstance(value, str) else texts_at(source, path))
 
 
 def leads_to(key: str, path: str) -> bool:
@@ -140,5 +156,5 @@ def leads_to(key: str, path: str) -> bool:
 def document_of(source: Mapping[str, Any], setup: Setup) -> Document:
     """Returns the text of a `_source` as the extractor gets it."""
     paths = (*setup.fields, setup.title_field) if setup.title_field else setup.fields
-    fields = {path: "\n\n".join(texts) for path in paths if (texts := [*texts_at(source, path)])}
+    fields = {path: "\n\n".join(texts) for path in paths if (texts := texts_at(source, path))}
     return FieldedDocument.of(fields, setup.title_field)

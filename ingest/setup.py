@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import permutations
 from typing import Any
 
 import msgspec
@@ -12,7 +12,7 @@ import msgspec
 from swkeys.cluster.collection import IndexedCollection
 from swkeys.cluster.connection import Cluster, Unavailable
 from swkeys.cluster.parents import drop_parents, exact_form
-from swkeys.cluster.reading.indices import Schema, describe, resolve
+from swkeys.cluster.reading.indices import Index, Schema, describe, resolve
 from swkeys.cluster.reading.queries import count
 from swkeys.cluster.reading.sample import sample_sources
 from swkeys.cluster.setups import (
@@ -26,7 +26,7 @@ from swkeys.cluster.setups import (
 from swkeys.cluster.state import MOST_LISTED, State
 from swkeys.cluster.tags import leads_to, texts_at, value_at
 from swkeys.cluster.tenants import alias_filters
-from swkeys.cluster.writing.mapping import complete_mappings, is_guessed, require_free_target
+from swkeys.cluster.writing.mapping import complete_mappings, is_guessed, require_free_targets
 from swkeys.cluster.writing.nested import nested_around
 from swkeys.cluster.writing.safety import Refusal
 from swkeys.cluster.writing.source import Source
@@ -147,13 +147,11 @@ def _require_sound(setup: Setup) -> None:
             raise SwkeysError(f"--field {path} is not one field. Repeat --field for each, with no wildcards.")
 
 
-def _with_nested_targets(cluster: Cluster, setup: Setup, stored: Setup | None) -> Setup:
+def _with_nested_targets(setup: Setup, stored: Setup | None, schemas: Sequence[Schema]) -> Setup:
     """Returns the setup with a note of each tag field that is inside a nested field.
 
     Such a field is always a further one, since search and review need tags on the document itself.
     """
-    dotted = any("." in each.target for each in setup.of_every_target())
-    schemas = [describe(cluster, name)[1] for name in resolve(cluster, setup.name)] if dotted else []
 
     def nested_path(each: Setup) -> str | None:
         return next((path for schema in schemas for path in nested_around(schema, each.target)), each.nested)
@@ -175,37 +173,37 @@ def _nested_digests(setup: Setup) -> set[tuple[str, str]]:
     return {(each.target, each.digest()) for each in setup.further if each.nested}
 
 
-def _check(cluster: Cluster, setup: Setup, stored: Setup | None) -> tuple[list[Followed], list[str]]:
-    """Returns a record for each index, and notes for the user."""
-    state = State(cluster)
-    _require_apart(setup)
-    if stored and stored.target != setup.target:
-        raise SwkeysError(
-            f"{setup.name} is tagged into {stored.target}. To change that, first run: "
-            f"swkeys remove {setup.name} --fields"
-        )
-    if not (names := list(resolve(cluster, setup.name))):
-        if "*" not in setup.name:
-            raise SwkeysError(f"There is no index, alias or data stream {setup.name}. Check the name.")
-        return [], [f"No index matches {setup.name} yet. Workers will take each one that does."]
-    if not stored and state.count(Followed) + len(names) > MOST_LISTED:
+def _describe_all(state: State, name: str, stored: Setup | None) -> list[tuple[Index, Schema]]:
+    names = resolve(state.cluster, name)
+    if not names and "*" not in name:
+        raise SwkeysError(f"There is no index, alias or data stream {name}. Check the name.")
+    if names and not stored and state.count(Followed) + len(names) > MOST_LISTED:
         raise SwkeysError(f"That is over {MOST_LISTED:,} indices. Share them between several --state-index.")
-    filters = alias_filters(cluster, setup.name)
+    return [describe(state.cluster, each) for each in names]
+
+
+def _check(
+    state: State, setup: Setup, stored: Setup | None, described: Sequence[tuple[Index, Schema]]
+) -> tuple[list[Followed], list[str]]:
+    """Returns a record for each index, and notes for the user."""
+    _require_apart(setup)
+    if not described:
+        return [], [f"No index matches {setup.name} yet. Workers will take each one that does."]
+    filters = alias_filters(state.cluster, setup.name)
     setup.is_tenant = stored.is_tenant if stored else setup.name in filters
-    _require_no_overlap(cluster, setup.name, filters)
+    _require_no_overlap(state.cluster, setup.name, filters)
     records, samples = [], list[Source]()
-    for name in () if setup.tag_first_only else names:
-        followed, sources = _examine(state, setup, name, several=len(names) > 1)
+    for index, schema in described:
+        if setup.tag_first_only:
+            require_free_targets(index.name, schema, setup)
+            continue
+        followed, sources = _examine(state, setup, index, schema, several=len(described) > 1)
         records.append(followed)
         samples += sources if len(samples) < _ENOUGH_SAMPLES else []
-    schemas = [describe(cluster, name)[1] for name in names]
-    every = setup.of_every_target()
-    for (name, schema), each in product(zip(names, schemas, strict=True), every):
-        require_free_target(name, schema, each)
+    every, schemas = setup.of_every_target(), [schema for _, schema in described]
     setup.has_guessed_mapping = any(is_guessed(schema, each.target) for schema in schemas for each in every)
-    return records, list(
-        dict.fromkeys(note for each in every for note in check_fields(each, schemas, samples))
-    )
+    notes = (note for each in every for note in check_fields(each, schemas, samples))
+    return records, list(dict.fromkeys(notes))
 
 
 def plan(cluster: Cluster, name: str, change: Change, inputs: Iterable[bytes] = ()) -> Plan:
@@ -213,10 +211,12 @@ def plan(cluster: Cluster, name: str, change: Change, inputs: Iterable[bytes] = 
 
     `inputs` are the blobs that the changed setup names, such as a model, if they are not stored yet.
     """
-    stored, inputs = State(cluster).get(Setup, name), list(filter(None, inputs))
+    state = State(cluster)
+    stored, inputs = state.get(Setup, name), list(filter(None, inputs))
     setup = msgspec.structs.replace(change(stored and msgspec.structs.replace(stored)))
-    setup = _with_nested_targets(cluster, setup, stored)
-    records, notes = _check(cluster, setup, stored)
+    described = _describe_all(state, name, stored)
+    setup = _with_nested_targets(setup, stored, [schema for _, schema in described])
+    records, notes = _check(state, setup, stored, described)
     for each in setup.of_every_target():
         if each.owner_inputs:  # what doesn't go together fails here, and not in the workers
             IndexedCollection(cluster, each, inputs).extractor()
@@ -227,7 +227,7 @@ def plan(cluster: Cluster, name: str, change: Change, inputs: Iterable[bytes] = 
         unsaved.append(stored.options_bytes())
     for followed in records:
         followed.digest = followed.swept_digest = setup.digest()
-    known = State(cluster).get_many(Followed, [followed.identity for followed in records]) if stored else []
+    known = state.get_many(Followed, [followed.identity for followed in records]) if stored else []
     if not any(followed and followed.swept_digest != setup.digest() for followed in known):
         return Plan(setup, stored, change, records, notes, unsaved)
     tagged = count(cluster, setup.name, setup.is_tagged)
@@ -309,12 +309,14 @@ def set_up(cluster: Cluster, name: str, chosen: Mapping[str, Any], **given: Any)
     return carry_out(cluster, plan(cluster, name, change))
 
 
-def _examine(state: State, setup: Setup, name: str, *, several: bool) -> tuple[Followed, list[Source]]:
+def _examine(
+    state: State, setup: Setup, index: Index, schema: Schema, *, several: bool
+) -> tuple[Followed, list[Source]]:
     try:
-        return examine(state, setup, name)
+        return examine(state, setup, index, schema)
     except Refusal as refusal:
         leave_out = (
-            f" To leave it out, set up '{setup.name},-{name}'." if several and "*" in setup.name else ""
+            f" To leave it out, set up '{setup.name},-{index.name}'." if several and "*" in setup.name else ""
         )
         raise Refusal(f"{refusal}{leave_out} Nothing was changed.") from None
 

@@ -1,7 +1,6 @@
 """Counts the documents of one index that hold a word, as its own analysers see them."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
@@ -116,7 +115,7 @@ class TermCounts:
             _word_counts([r.term_vectors[name] for r in replies if name in r.term_vectors], ends, documents)
             for name, documents in self._with_field.items()
         ]
-        return list(map(max, zip(*by_field, strict=True)))
+        return list(map(max, *by_field)) if len(by_field) > 1 else by_field[0]
 
 
 def _short_values(words: Sequence[str]) -> list[str]:
@@ -137,10 +136,10 @@ def _word_counts(vectors: Sequence[_Vector], ends: Sequence[int], documents: int
     counts = [float(documents)] * len(ends)
     if not vectors:
         return counts
-    totals: Counter[str] = Counter()
-    for vector in vectors:
+    totals = {token: term.doc_freq for token, term in vectors[0].terms.items()}
+    for vector in vectors[1:]:
         for token, term in vector.terms.items():
-            totals[token] += term.doc_freq
+            totals[token] = totals.get(token, 0) + term.doc_freq
     # Shards still count deleted documents, and each of our writes leaves one.
     scale = min(1, documents / max(1, sum(vector.field_statistics.doc_count for vector in vectors)))
     for token, term in vectors[0].terms.items():

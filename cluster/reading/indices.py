@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from swkeys.cluster.connection import Cluster, NotFound
@@ -154,9 +155,13 @@ class Schema:
     mappings: Mapping[str, Any]
     aliases: Mapping[str, Any]
 
-    def fields(self, *, nested: bool = True) -> dict[str, Mapping[str, Any]]:
+    def fields(self, *, nested: bool = True) -> Mapping[str, Mapping[str, Any]]:
         """Returns every mapped field and object, by its dotted path."""
-        return dict(_walk(self.mappings, "", nested))
+        return self._all_fields if nested else dict(_walk(self.mappings, "", nested))
+
+    @cached_property
+    def _all_fields(self) -> Mapping[str, Mapping[str, Any]]:
+        return dict(_walk(self.mappings, "", True))
 
     def analysed(self, path: str) -> str | None:
         """Returns the name of the field, or multi-field, that holds the words of `path`."""

@@ -64,7 +64,12 @@ def _keyword_form(parts: Mapping[str, Any]) -> str | None:
     return next((name for name, form in forms.items() if form.get("type") == "keyword"), None)
 
 
-def require_free_target(name: str, schema: Schema, setup: Setup) -> None:
+def require_free_targets(name: str, schema: Schema, setup: Setup) -> None:
+    for each in setup.of_every_target():
+        _require_free_target(name, schema, each)
+
+
+def _require_free_target(name: str, schema: Schema, setup: Setup) -> None:
     target, nested = setup.target, setup.nested
     if nested and nested not in nested_around(schema, target):
         raise Refusal(

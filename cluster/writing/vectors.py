@@ -5,13 +5,13 @@ index on reading. Mostly that gives the very numbers that were written.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.reading.feed import hides_vectors
 from swkeys.cluster.reading.indices import Index, Schema
-from swkeys.cluster.tags import leads_to
+from swkeys.cluster.tags import values_at
 from swkeys.cluster.writing.source import DocumentError, Source
 
 _DERIVED = "knn.derived_source.enabled"
@@ -54,23 +54,12 @@ def rescaled_fields(cluster: Cluster, index: Index, schema: Schema) -> list[str]
 def require_unit_vectors(source: Source, paths: Sequence[str]) -> None:
     """Raises unless these vectors have length 1. Only those are not rescaled, which rounds them anew."""
     for path in paths:
-        for vector in _vectors_at(source.leading_to([path]), path):
-            if abs(math.hypot(*vector) ** 2 - 1) > _NEARLY_UNIT:
+        for vector in values_at(source.leading_to([path]), path):
+            if isinstance(vector, list) and abs(math.hypot(*vector) ** 2 - 1) > _NEARLY_UNIT:
                 raise DocumentError(
                     f"Its vector {path} is not of length 1, so any write would round it anew. "
                     "Index normalised vectors, or tag documents first."
                 )
-
-
-def _vectors_at(value: Any, path: str) -> Iterator[list[float]]:
-    if isinstance(value, list) and not path:
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _vectors_at(item, path)
-    elif isinstance(value, dict):
-        for key in (key for key in value if leads_to(key, path)):
-            yield from _vectors_at(value[key], path[len(key) + 1 :])
 
 
 def _is_vector(field: Mapping[str, Any]) -> bool:

@@ -14,7 +14,7 @@ from swkeys.cluster.reading.indices import Index, Schema, describe, resolve
 from swkeys.cluster.reading.queries import count_by_index
 from swkeys.cluster.setups import Setup, change_setup
 from swkeys.cluster.state import State
-from swkeys.cluster.writing.mapping import complete_mapping, has_our_mapping, is_guessed, require_free_target
+from swkeys.cluster.writing.mapping import complete_mapping, has_our_mapping, is_guessed, require_free_targets
 from swkeys.cluster.writing.safety import (
     Refusal,
     WriteMode,
@@ -31,15 +31,13 @@ from swkeys.ingest.following.followed import RETAGGING, Followed, amend, begin_s
 _SHARDS_SAMPLED, _PAGES_SAMPLED = 3, 2
 
 
-def examine(state: State, setup: Setup, name: str) -> tuple[Followed, list[Source]]:
+def examine(state: State, setup: Setup, index: Index, schema: Schema) -> tuple[Followed, list[Source]]:
     """Returns the record that would follow the index from now on, and some of its documents. Raises
     `Refusal`.
     """
-    cluster = state.cluster
-    index, schema = describe(cluster, name)
+    cluster, name = state.cluster, index.name
     require_whole_source(index, schema)
-    for each in setup.of_every_target():
-        require_free_target(name, schema, each)
+    require_free_targets(name, schema, setup)
     try:
         position = whole_position(cluster, index)
         refresh_up_to(cluster, index, position)
@@ -100,8 +98,7 @@ def map_newcomer(state: State, setup: Setup, name: str) -> None:
     """Adds our mapping to an index that joined the alias or pattern after setup. Raises `Refusal`."""
     cluster = state.cluster
     schema = describe(cluster, name)[1]
-    for each in setup.of_every_target():
-        require_free_target(name, schema, each)
+    require_free_targets(name, schema, setup)
     if setup.has_guessed_mapping or not is_guessed(schema, setup.target):
         complete_mapping(cluster, name, schema, setup)
         return
@@ -116,7 +113,7 @@ def map_newcomer(state: State, setup: Setup, name: str) -> None:
 def adopt_newcomer(state: State, setup: Setup, index: Index) -> Followed:
     """Follows an index that joined the alias or pattern after setup, and has what it holds tagged too."""
     try:
-        followed, _ = examine(state, setup, index.name)
+        followed, _ = examine(state, setup, *describe(state.cluster, index.name))
         map_newcomer(state, setup, index.name)
         if max(followed.starts) >= 0:
             followed.sweeps["joined"] = whole_sweep(followed.starts)

@@ -79,7 +79,7 @@ class _Siblings:
     def _held(self, chunk: Chunk) -> list[str] | None:
         """Returns the parent's tags as the chunk has them, or None if it waits for its first tags."""
         is_tagged = any(texts_at(chunk.source, f"{self.target}.fingerprint"))
-        return list(texts_at(chunk.source, f"{self.target}.parent_terms")) if is_tagged else None
+        return texts_at(chunk.source, f"{self.target}.parent_terms") if is_tagged else None
 
 
 def parent_key(identity: str, value: Value) -> str:

@@ -51,7 +51,8 @@ class HandOver:
             ]
             setup = replace(setup, copies=setup.copies | dict.fromkeys(replaced, self.dest))
         complete_mapping(self.cluster, self.dest, describe(self.cluster, self.dest)[1], setup)
-        followed, _ = examine(self.state, setup, self.dest)  # before any writer reaches it
+        described = describe(self.state.cluster, self.dest)  # before any writer reaches it
+        followed, _ = examine(self.state, setup, *described)
         followed.swept_digest = copied_with.digest()
         self.lock.update(dest_identity=None)
         self.state.put({followed.identity: followed})

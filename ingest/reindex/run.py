@@ -19,7 +19,7 @@ from swkeys.cluster.setups import Setup, find_setup, list_setups
 from swkeys.cluster.state import State
 from swkeys.cluster.tenants import alias_filters
 from swkeys.cluster.writing.aliases import AliasMove, require_plain_name, unharmed_aliases
-from swkeys.cluster.writing.mapping import require_free_target
+from swkeys.cluster.writing.mapping import require_free_targets
 from swkeys.cluster.writing.safety import (
     WriteMode,
     inferred_field,
@@ -98,7 +98,7 @@ class Reindex:
         self.setup = replace(setup, name=self.source.name, is_tenant=False)
         self.stored = find_setup(cluster, self.source.name)
         self.report = ReindexReport()
-        _, samples = examine(self.state, self.setup, self.source.name)
+        _, samples = examine(self.state, self.setup, *describe(cluster, self.source.name))
         self.report.notes += check_fields(self.setup, [self.schema], samples)
 
     def run(
@@ -185,7 +185,7 @@ class Reindex:
                 f"{name} is set up by itself. Run swkeys remove {name}, and give its options here."
             )
         require_whole_source(dest, schema)
-        require_free_target(name, schema, self.setup)
+        require_free_targets(name, schema, self.setup)
         lock.update(design=Design.of_prepared(dest, schema), dest_identity=dest.identity)
 
     def _stated_by_templates(self, say: Callable[[str], object]) -> Stated:

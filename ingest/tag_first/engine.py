@@ -14,6 +14,7 @@ from swkeys.cluster.state import State
 from swkeys.cluster.tags import document_of, value_at
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import borrowed_extraction, close_idle, start_in_advance
+from swkeys.ingest.extraction.starting import start_template
 from swkeys.ingest.following.adoption import bring_up_to_date
 from swkeys.ingest.profiles import LEAST_DOCUMENTS, renew_profile
 from swkeys.ingest.tag_first.incoming import Incoming, Opened, Result, opened
@@ -47,6 +48,8 @@ class Engine:
         self._may_learn = True
         self._looking, self._learning = threading.Lock(), threading.Lock()
         self._extracting = threading.Semaphore(processes)
+        if processes > 1:
+            start_template()
         start_in_advance(min(processes, 1))  # a small input needs no more
 
     def awaits_profile(self) -> bool:

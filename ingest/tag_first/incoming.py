@@ -59,7 +59,7 @@ def opened(incoming: Incoming, setup: Setup) -> Opened | None:
         content = under(setup.target, Source(shape, setup.target).tags, content)
     if not incoming.is_update:
         return Opened(content, lambda tags: under(setup.target, tags, source))
-    if not all(list(texts_at(content, path)) for path in setup.source_fields):
+    if not all(texts_at(content, path) for path in setup.source_fields):
         return None
     # Without the nulls, parts of the stored tags would outlive the merge.
     return Opened(content, lambda tags: under(setup.target, dict.fromkeys(sorted(OUR_FIELDS)) | tags, source))

@@ -1,7 +1,8 @@
 """Tags a batch of documents: decides which need it, extracts, writes back, and lists the failures."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import ExtractionProcess, Poison
 from swkeys.ingest.parents.inherited import are_same, with_parent
 from swkeys.ingest.parents.sharing import Inheritance, inherit
-from swkeys.ingest.tagging.documents import DocumentTagger
+from swkeys.ingest.tagging.documents import Content, DocumentTagger
 from swkeys.ingest.tagging.nested import NestedOutcome, tag_nested
 from swkeys.keywords.core.sharing import sharing
 from swkeys.keywords.core.types import MAX_CHARACTERS, TextError
@@ -87,8 +88,11 @@ class BatchTagger:
         """
         poisons = {failure.poison: failure.reason for failure in earlier if not force}
         decided, force_or_not = self._choices(index, hits, keep_up), {"force": force, "automatic": automatic}
+        contents = defaultdict[Hashable, dict[int, Content]](dict)
         with sharing({} if self.documents.further else None):
-            verdicts = self._judge_field(self.documents, hits, extraction, poisons, decided, **force_or_not)
+            verdicts = self._judge_field(
+                self.documents, hits, extraction, poisons, decided, contents, **force_or_not
+            )
             verdicts = self._with_parents(self.documents, hits, verdicts, decided, inheritance)
             for tagger in self.documents.further:
                 if path := tagger.setup.nested:
@@ -101,7 +105,7 @@ class BatchTagger:
                     outcomes = tag_nested(tagger, path, sources, extraction, poisons, **force_or_not)
                     verdicts = self._with_nested(read, outcomes, tagger.setup.target)
                     continue
-                found = self._judge_field(tagger, hits, extraction, poisons, {}, **force_or_not)
+                found = self._judge_field(tagger, hits, extraction, poisons, {}, contents, **force_or_not)
                 found = self._with_parents(tagger, hits, found, {}, inheritance)
                 verdicts = self._joined(verdicts, found, tagger.setup.target)
         return verdicts
@@ -176,37 +180,39 @@ class BatchTagger:
         extraction: ExtractionProcess,
         poisons: Mapping[str | None, str],
         decided: Mapping[str, tuple[Choices, ...]],
+        contents: defaultdict[Hashable, dict[int, Content]],
         *,
         force: bool,
         automatic: bool,
     ) -> list[Verdict]:
-        verdicts, waiting = [], []
-        for hit in hits:
+        """Judges one tag field. It leaves in `contents` what it reads, for the next of the same text."""
+        verdicts, waiting, setup, paths = [], [], tagger.setup, tagger.setup.source_fields
+        known = contents[setup.fields, setup.title_field, setup.tags_field]
+        for place, hit in enumerate(hits):
             try:
-                source = Source(hit.source, tagger.setup.target)
-                text, choices = source.leading_to(tagger.setup.source_fields), decided.get(hit.id, ())
-                pending = tagger.pending(
-                    text, None if force else source.tags, automatic=automatic, choices=choices
-                )
+                source, choices = Source(hit.source, setup.target), decided.get(hit.id, ())
+                if not (content := known.get(place)) or content.choices != choices:
+                    content = known[place] = Content.of(source.leading_to(paths), setup, choices)
+                pending = tagger.pending_for(content, None if force else source.tags, automatic=automatic)
             except DocumentError as error:
                 verdicts.append(Verdict(hit, None, error=error))
                 continue
             if not pending:
                 continue
-            verdict = Verdict(hit, source, pending.fingerprint)
             if pending.fingerprint in poisons:
-                verdicts.append(verdict._replace(error=Poison(poisons[pending.fingerprint])))
+                poison = Poison(poisons[pending.fingerprint])
+                verdicts.append(Verdict(hit, source, pending.fingerprint, error=poison))
             elif (length := sum(map(len, pending.document))) > MAX_CHARACTERS:
                 reason = f"Its text has {length:,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
-                verdicts.append(verdict._replace(error=TextError(reason)))
+                verdicts.append(Verdict(hit, source, pending.fingerprint, error=TextError(reason)))
             else:
-                waiting.append((verdict, pending))
-        outcomes = extraction.make_tags(tagger.collection, [pending for _, pending in waiting])
-        for ((hit, read, fingerprint, *_), _), outcome in zip(waiting, outcomes, strict=True):
+                waiting.append((hit, source, pending))
+        outcomes = extraction.make_tags(tagger.collection, [pending for _, _, pending in waiting])
+        for (hit, read, pending), outcome in zip(waiting, outcomes, strict=True):
             if isinstance(outcome, TextError):
-                verdicts.append(Verdict(hit, read, fingerprint, error=outcome))
+                verdicts.append(Verdict(hit, read, pending.fingerprint, error=outcome))
             elif outcome:
-                verdicts.append(Verdict(hit, read, fingerprint, outcome))
+                verdicts.append(Verdict(hit, read, pending.fingerprint, outcome))
         return verdicts
 
     def _choices(

@@ -29,7 +29,7 @@ from swkeys.ingest.tagging.changes import (
     fits,
     only_drifted,
 )
-from swkeys.ingest.tagging.fingerprint import Fingerprint
+from swkeys.ingest.tagging.fingerprint import Fingerprint, hash_of_text
 from swkeys.ingest.tagging.own_tags import behind_own, own_tags_of
 from swkeys.keywords.core.options import Options
 from swkeys.keywords.core.types import Document, Keyword, TextError
@@ -42,6 +42,21 @@ Outcome = Tags | TextError | None
 """New tags, or why there are none. None if the document's own should stay."""
 
 _RUNNERS_UP, _MOST_TAGS = 30, 1000
+
+
+class Content(NamedTuple):
+    """What a document's tags are made from. Tag fields that name the same fields have the same."""
+
+    document: Document
+    own_tags: tuple[str, ...]
+    choices: tuple[Choices, ...]
+    digest: str
+
+    @classmethod
+    def of(cls, source: Mapping[str, Any], setup: Setup, choices: tuple[Choices, ...] = ()) -> "Content":
+        document, own = document_of(source, setup), own_tags_of(source, setup)
+        hashed = (*own, msgspec.json.encode(choices).decode()) if choices else own
+        return cls(document, own, choices, hash_of_text(document, hashed))
 
 
 class Pending(NamedTuple):
@@ -126,13 +141,16 @@ class DocumentTagger:
         automatic: bool = False,
         choices: tuple[Choices, ...] = (),
     ) -> Pending | None:
+        return self.pending_for(Content.of(source, self.setup, choices), tags, automatic=automatic)
+
+    def pending_for(self, content: Content, tags: object, *, automatic: bool) -> Pending | None:
         """Returns the document as pending, or None if `tags` were made from this text, options and model.
 
         An `automatic` write, which nobody asked for, could conflict with the owner's. So a new profile or
         release is then no reason to change a document that was tagged first.
         """
-        document, own = document_of(source, self.setup), own_tags_of(source, self.setup)
-        now = self._current.of(document, (*own, msgspec.json.encode(choices).decode()) if choices else own)
+        document, own, choices, digest = content
+        now = self._current.with_text(digest)
         if not tags or not isinstance(tags, dict):
             return Pending(document, str(now), own, choices=choices)
         then = Fingerprint.parse(tags.get("fingerprint"))

@@ -43,12 +43,14 @@ class Fingerprint(NamedTuple):
         marks = whole.endswith(_TAGGED_FIRST), text.endswith(_SCREENED)
         return cls(whole[:_SHORT], whole[_SHORT : 2 * _SHORT], text.removesuffix(_SCREENED), *marks)
 
-    def of(self, document: Document, own_tags: Sequence[str] = ()) -> "Fingerprint":
-        hashed = hashlib.blake2b(b"%d:" % len(document.title), digest_size=6)
-        for part in (document.title, document.text, *(f"\0{tag}" for tag in own_tags)):
-            hashed.update(part.encode(errors="replace"))
-        return Fingerprint(self.options, self.model, hashed.hexdigest(), self.is_tagged_first)
+    def with_text(self, text: str) -> "Fingerprint":
+        return Fingerprint(self.options, self.model, text, self.is_tagged_first)
 
     def __str__(self) -> str:
         marks = _SCREENED * self.is_screened + _TAGGED_FIRST * self.is_tagged_first
         return f"{self.options}{self.model}{self.text}{marks}"
+
+
+def hash_of_text(document: Document, own_tags: Sequence[str]) -> str:
+    whole = "\0".join((f"{len(document.title)}:{document.title}{document.text}", *own_tags))
+    return hashlib.blake2b(whole.encode(errors="replace"), digest_size=6).hexdigest()

@@ -24,7 +24,8 @@ def test_tagging_outlives_the_forks_and_their_template(cluster, index, start_wor
 
     kill_and_tag([], SOLAR, "solar panel")
     [template] = [child for child in worker.children() if "template" in child.cmdline()]
-    assert len(forks := template.children()) == 2
+    forks = template.children()
+    assert len(forks) == 2
     kill_and_tag(forks, CORAL, "coral reef")
     assert {*template.children()} - {*forks}
     kill_and_tag([*template.children(), template], SOLAR, "solar panel")
