@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swkeys import Document, Extractor, Options, SwkeysError, Vocabulary
+from swkeys import Document, Extractor, Options, SwkeysError, Vocabulary, fetch_encoder
 from swkeys.keywords.taggers.subjects.listing import SubjectList, shipped_subjects
 from tests.support.encoders import ENCODER
 from tests.support.prose import article
@@ -33,6 +33,7 @@ def tags(text, **options):
 
 @pytest.mark.parametrize("encoder", [None, ENCODER])
 def test_a_text_gets_a_subject_that_it_does_not_name(encoder):
+    encoder = encoder and fetch_encoder(encoder)
     assert "hockey" in tags(GOALIE, encoder=encoder)
     assert "hockey" not in tags(GOALIE, encoder=encoder, subjects=False)
 
