@@ -7,7 +7,7 @@ import numpy as np
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.compiled import inner_step
 from swkeys.keywords.text.analysis.phrases import IN_RUN, splits_name
-from swkeys.keywords.text.analysis.records import GIVEN_NAME, LETTERS, MIXED, NAME_LIKE, STOP, UPPER
+from swkeys.keywords.text.analysis.records import GIVEN_NAME, LETTERS, LOWER, MIXED, NAME_LIKE, STOP, UPPER
 
 FULL_FORM = np.dtype([("start", "i4"), ("end", "i4"), ("is_acronym", "i4")])
 _LONGEST_ACRONYM = 8
@@ -80,6 +80,8 @@ def note_full_forms(
 ) -> None:
     """Fills `forms` by concept. The first in the document wins."""
     for at in range(stop - 2, start - 1, -1):
+        if tokens[at + 1].shape == LOWER and not tokens[at + 1].bound:
+            continue
         word, after = words[tokens[at].word], words[tokens[at + 1].word]
         form = forms[after.concept]
         if splits_name(tokens, at + 1):

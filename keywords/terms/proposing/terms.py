@@ -54,11 +54,9 @@ def find_terms(batch: Batch, phrase_length: int, blocked: Array) -> Terms:
 @inner_step
 def _neighbour(tokens: Array, words: Array, at: Any, other: Any) -> Any:
     """Returns the value for `TERM.left` or `right`. A name and a common noun are not bound to each other."""
-    if not adjoins(tokens, max(at, other)):
-        return np.uint32(0)
-    if (tokens[at].role == NAME) != (tokens[other].role == NAME) and tokens[other].role != MODIFIER:
-        return np.uint32(0)
-    return np.uint32(words[tokens[other].word].concept + 1)
+    token = tokens[min(other, len(tokens) - 1)]
+    are_alike = ((tokens[at].role == NAME) == (token.role == NAME)) | (token.role == MODIFIER)
+    return np.uint32((words[token.word].concept + 1) * (are_alike & adjoins(tokens, max(at, other))))
 
 
 @inner_step
@@ -68,6 +66,23 @@ def _most_occurrences(tokens: Array, start: int, stop: int, longest: int) -> int
         run = (run + 1) * ((_STARTS | _ENDS | 1 << LINK) >> tokens[at].role & 1)
         most += min(run, longest) * (_ENDS >> tokens[at].role & 1) + (_LOOSE >> tokens[at].role & 1)
     return most
+
+
+@inner_step
+def _is_loose(token: Any, words: Array) -> bool:
+    return bool(_LOOSE >> token.role & (words[token.word].may_be_topic > 0))
+
+
+@inner_step
+def _list_starts(tokens: Array, words: Array, start: int, stop: int, starts: Array) -> int:
+    """Lists the tokens where a term may start, each with its sentence. Returns how many."""
+    count, sentence = 0, -1
+    for at in range(start, stop):  # with no branch to mispredict
+        token = tokens[np.uint64(at)]
+        sentence += token.opens
+        starts[np.uint64(count), 0], starts[np.uint64(count), 1] = at, sentence
+        count += (_STARTS >> token.role | _is_loose(token, words)) & (token.bound == 0)
+    return count
 
 
 @inner_step
@@ -101,7 +116,7 @@ def _extends(tokens: Array, at: int, links: int) -> bool:
 
 @inner_step
 def _can_end(tokens: Array, end: int) -> bool:
-    loses_suffix = adjoins(tokens, end) and tokens[end].role == SUFFIX
+    loses_suffix = end < len(tokens) and tokens[end].role == SUFFIX and adjoins(tokens, end)
     return bool(_ENDS >> tokens[end - 1].role & 1 and not loses_suffix and not splits_name(tokens, end))
 
 
@@ -121,10 +136,10 @@ def _note_use(term: Any, tokens: Array, words: Array, start: int, end: int, is_l
         term.loose += 1
         return
     left, right = _neighbour(tokens, words, start, start - 1), _neighbour(tokens, words, end - 1, end)
-    term.left = left if is_first or term.left == left else 0
-    term.right = right if is_first or term.right == right else 0
+    term.left = left * (is_first | (term.left == left))
+    term.right = right * (is_first | (term.right == right))
     term.ending += not adjoins(tokens, end)
-    term.whole += not adjoins(tokens, start) and not adjoins(tokens, end)
+    term.whole += not (adjoins(tokens, start) | adjoins(tokens, end))
     term.head_shapes |= 1 << tokens[head_of(tokens, words, start, end)].shape
 
 
@@ -158,20 +173,18 @@ def _count(
     terms, keys, occurrences = np.empty(total, TERM), np.empty(total, np.uint64), np.empty(total, OCCURRENCE)
     term_bounds, occurrence_bounds = np.zeros(len(bounds), np.int64), np.zeros(len(bounds), np.int64)
     slots = np.empty(table_size(largest + largest // 2), np.int32)
-    full_forms = np.zeros(len(words), FULL_FORM)
+    full_forms, starts = np.zeros(len(words), FULL_FORM), np.empty((len(tokens), 2), np.int64)
     term_count = occurrence_count = 0
     for document in range(len(bounds) - 1):
-        size, sentence, resume = table_size(most[document] + most[document] // 2), -1, 0
+        size, resume = table_size(most[document] + most[document] // 2), 0
         slots[:size] = -1
         if phrase_length > 1:
             note_full_forms(
                 tokens, words, letters, bounds[document], bounds[document + 1], phrase_length, full_forms
             )
-        for start in range(bounds[document], bounds[document + 1]):
-            sentence += tokens[start].opens
-            is_loose = _LOOSE >> tokens[start].role & 1 and words[tokens[start].word].may_be_topic
-            if not (is_loose or _STARTS >> tokens[start].role & 1) or tokens[start].bound:
-                continue
+        for index in range(_list_starts(tokens, words, bounds[document], bounds[document + 1], starts)):
+            start, sentence = starts[index, 0], starts[index, 1]
+            is_loose = _is_loose(tokens[start], words)
             if len(blocked) and not adjoins(tokens, start):
                 resume = max(resume, _blocked_run_end(tokens, words, start, blocked))
             if start < resume or splits_name(tokens, start):
@@ -215,4 +228,5 @@ def _count(
                 occurrence.start, occurrence.end = start, end
                 occurrence_count += 1
         term_bounds[document + 1], occurrence_bounds[document + 1] = term_count, occurrence_count
-    return terms[:term_count], term_bounds, occurrences[:occurrence_count], occurrence_bounds
+    # A slice would hold on to the unused memory, which is most of it.
+    return terms[:term_count].copy(), term_bounds, occurrences[:occurrence_count], occurrence_bounds

@@ -22,9 +22,9 @@ IN_RUN = 1 << NOUN | 1 << NAME | 1 << MODIFIER | 1 << SUFFIX
 @inner_step
 def adjoins(tokens: Array, at: Any) -> bool:
     """Returns whether token `at` and the one before it are in one run of nouns and modifiers."""
-    if at >= len(tokens) or tokens[at].apart:
+    if at >= len(tokens):
         return False
-    return bool(IN_RUN >> tokens[at].role & IN_RUN >> tokens[at - 1].role & 1)
+    return bool(IN_RUN >> tokens[at].role & IN_RUN >> tokens[at - 1].role & (tokens[at].apart == 0))
 
 
 @inner_step
@@ -39,7 +39,8 @@ def head_of(tokens: Array, words: Array, start: Any, end: Any) -> int:
 @inner_step
 def splits_name(tokens: Array, at: Any) -> bool:
     """Returns whether a cut here splits a name. Neither "Hong" nor "Kong" is a term."""
-    if not adjoins(tokens, at):
+    # The rare signs come first, since they are the easier to predict.
+    if at >= len(tokens) or not (tokens[at].bound or tokens[at].shape == CAPITAL) or not adjoins(tokens, at):
         return False
     is_one_name = tokens[at - 1].role == NAME == tokens[at].role and tokens[at - 1].shape != UPPER
     return bool(tokens[at].bound == INSEPARABLE or (is_one_name and tokens[at].shape == CAPITAL))

@@ -48,10 +48,12 @@ def tokenise(
         tokens, words = np.empty(len(codes), TOKEN), np.empty(most_words, WORD)
         letters = np.empty(2 * len(codes), np.uint32)
         bounds, word_count, used = _scan(codes, starts, ends, elides, tokens, words, letters)
-        batch = Batch(language, tokens[: bounds[-1]], bounds, words[:word_count], letters[:used])
-        if len(batch.words) < most_words:
+        if word_count < most_words:
             break
-    return batch
+    # A slice would hold on to the unused memory, and the next batch would have to fault in its own.
+    for array, size in ((tokens, bounds[-1]), (words, word_count), (letters, used)):
+        array.resize(size, refcheck=False)
+    return Batch(language, tokens, bounds, words, letters)
 
 
 def joined(texts: Sequence[str]) -> str:

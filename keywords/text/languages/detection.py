@@ -8,6 +8,7 @@ import re
 import threading
 import unicodedata
 from collections import defaultdict
+from itertools import compress
 from typing import Any, NamedTuple
 
 from swkeys.keywords.core.registry import CODES
@@ -24,6 +25,7 @@ _KANA, _HAN_RUN = re.compile("[ぁ-ヺ]"), re.compile("[一-鿿]+")
 _NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u1eff]")
 # No word speaks for these, so they are as likely as any where no word speaks clearly for another.
 _LATIN_WITHOUT_LIST = frozenset(CODES) - {*SCORED, "gu", "hy", "mr"}
+_COUNTED = frozenset(COUNTED)
 _MOST_QUERY_LANGUAGES = 3
 _LEAST_FIELD_LEAD = 0.2
 
@@ -46,14 +48,13 @@ def detect(text: str) -> Detected:
     """Raises `UnsupportedLanguageError` if no part of the text is in a language that can be read."""
     if is_plainly_english(text.encode("utf-8", "replace")):
         return _ENGLISH
-    scores, runs, words, known, other_script = survey(to_code_points(text), *table())
-    totals: list[float] = scores.tolist()
-    second, best = sorted(totals)[-2:]
-    main = code = SCORED[totals.index(best)]
+    scores, number, second, runs, words, known, other_script = survey(to_code_points(text), *table())
+    main = code = SCORED[number]
+    best, english = scores.item(number), scores.item(0)
     is_latin = 2 * other_script <= words
-    if len(runs) > 1 and (several := _of_several(text, runs.tolist())):
+    if runs is not None and (several := _of_several(text, runs.tolist())):
         return several
-    if main == "" and totals[0] >= 0.4 * best:  # a listing with a long name in Thai
+    if main == "" and english >= 0.4 * best:  # a listing with a long name in Thai
         return _ENGLISH
     if main == "" or (known < _LEAST_KNOWN_SHARE * words and (words >= _FEWEST_WORDS or not is_latin)):
         code = _second_opinion(text, main, known / max(words, 1), is_latin)
@@ -61,12 +62,12 @@ def detect(text: str) -> Detected:
         return _of_han(text)
     if code != main or second < best - _DOUBT:
         return Detected(code)
-    plausible = frozenset(each for each, total in zip(SCORED, totals, strict=True) if total >= best - _DOUBT)
+    plausible = frozenset(compress(SCORED, (scores >= best - _DOUBT).tolist()))
     if is_latin and main in COUNTED:
         # Names and loan words are in many lists, so it takes more to rule English out.
-        is_english = totals[0] >= best - _DOUBT and (text.isascii() or totals[0] >= best - _DOUBT / 2)
+        is_english = english >= best - _DOUBT and (text.isascii() or english >= best - _DOUBT / 2)
         unlisted = _LATIN_WITHOUT_LIST if best <= _DOUBT else frozenset[str]()
-        return Detected("en" if is_english else code, plausible & frozenset(COUNTED) | unlisted)
+        return Detected("en" if is_english else code, plausible & _COUNTED | unlisted)
     return Detected(code, plausible - {"en", ""})
 
 

@@ -148,8 +148,9 @@ def _stands_out(passage: Any, main: int) -> bool:
 @kernel
 def survey(
     codes: Array, hashes: Array, zipf: Array, languages: Array, buckets: Array
-) -> tuple[Array, Array, int, int, int]:
-    """Each language's score; runs of one language as start and number; and words read, known and not Latin.
+) -> tuple[Array, int, float, Array | None, int, int, int]:
+    """Returns each language's score; the main language and the next one's score; runs of one language as
+    start and number, if there are several; and the words read, known and not Latin.
 
     The main language scores best. The counts are of the passages in it.
     """
@@ -160,8 +161,9 @@ def survey(
         weight = max((passage.end - passage.start) / (7 * passage.words + 50), 1.0)
         for language in range(len(SCORED)):
             totals[language] += weight * passage.scores[language]
-    main = 0
-    for language in range(len(SCORED)):
+    main, second = 0, -np.inf
+    for language in range(1, len(SCORED)):
+        second = max(second, min(totals[language], totals[main]))
         main = language if totals[language] > totals[main] else main
     is_present = np.zeros(len(SCORED), np.bool_)
     is_present[main] = True
@@ -179,4 +181,4 @@ def survey(
         if chosen == main:
             words, known_words = words + passage.words, known_words + passage.known
             other_script += passage.other_script
-    return totals, runs[:count], words, known_words, other_script
+    return totals, main, second, runs[:count] if count > 1 else None, words, known_words, other_script

@@ -19,17 +19,13 @@ def read_parts(text: str, title: str) -> tuple[str, str]:
     """Returns the prose and the title, as `read` does."""
     found: list[str] = []
     title = title and _read_title(title)
-
-    def hide_secrets(plain: str) -> str:
-        # One part may repeat what another announces as a password. A mask with no spaces keeps a URL whole.
-        nonlocal title
-        title, *found[:], plain = without_secrets([title, *found, plain], "|")
-        return plain
-
-    saved, text = text, IN_TEXT.read(plain_lines(text), found, hide_secrets)
-    for other in map(_read_title, found):
-        text, title = with_found_title(text, title, other)
-    return ("", "") if is_bot_check(saved, title, text) else (text, title)
+    plain, marked = IN_TEXT.without_markup(plain_lines(text), found)
+    # One part may repeat what another announces as a password. A mask with no spaces keeps a URL whole.
+    title, *found, plain = without_secrets([title, *found, plain], "|")
+    prose, _ = IN_TEXT.read(plain, found, marked)
+    for other in found:
+        prose, title = with_found_title(prose, title, _read_title(other))
+    return ("", "") if is_bot_check(text, title, prose) else (prose, title)
 
 
 def with_found_title(text: str, title: str, found: str) -> tuple[str, str]:
@@ -46,5 +42,6 @@ def clean(phrase: str) -> str:
 
 def _read_title(title: str) -> str:
     found: list[str] = []
-    text = IN_TITLES.read(plain_lines(title), found)
+    plain, marked = IN_TITLES.without_markup(plain_lines(title), found)
+    text, _ = IN_TITLES.read(plain, found, marked)
     return ("\n\n".join([*map(clean, found), text]) if found else text).strip()

@@ -38,7 +38,7 @@ SYSTEM_HEADING = (
 _OPENING = 3000
 _LETTERS = ascii_letters + BEYOND_ASCII
 
-_HTML = Sign("html", r"<(?:/[a-zA-Z]|[bBhH][rR]\b|[pP]>|li>|!|(?:img|div|p) )", ("<",))
+_HTML = Sign("html", r"<(?:/[a-zA-Z]|[bBhH][rR]\b|[pP]>|li>|!|(?:img|div|p) )", ("<", "/!bBhHpPlid"))
 _FORMULAS = Sign("formulas", r"\$(?![\d,.]++ [a-z]{2})[^$]{1,2000}\$(?!\d)", ("$",))
 _SOCIAL = (
     Sign("social", r"#(?<!\w#)[^\W\d]", ("#", _LETTERS), reach=_OPENING),
@@ -91,7 +91,8 @@ _LAYOUTS = (
     Sign(
         "mail",
         r"\A\s*(?:H(?:i|ello|ey|allo|ola)|Dear|Good|Bonjour|Sehr|Subject|CAUTION|Caution|EXTERNAL|WARNING)\W",
-        (START + "\n", "HDGBSCEW", "ieoauAX"),
+        (START, "HDGBSCEW", "ieoauAX"),
+        (START, " \t\n"),
     ),
     Sign("mail", _MAIL_LINE, ("\n", "CDFGMOPSTAB>-"), reach=_OPENING),
     Sign("mail", _SIGN_OFF_LINE, ("sRtyneG", ",", "\n"), ("kdr", "s", "\n!"), reach=_OPENING),

@@ -88,8 +88,8 @@ _IS_LOGIN = np.array([_HINTS.get(cue) is Hint.LOGIN for cue in _CUES])
 
 def hints_in(text: str) -> list[tuple[int, Hint]]:
     """Returns each hint in order, with the offset after its word, or after 16 characters or 9 digits."""
-    hints = []
-    for at, number in _scan(text.encode("utf-8", "replace") + b" ").tolist():
+    hints, found = [], _scan(text.encode("utf-8", "replace") + b" ")
+    for at, number in () if found is None else found.tolist():
         if number <= 0:
             hints.append((at, Hint.LONG_NUMBER if number else Hint.LONG_WORD))
         elif len(cue := _CUES[number]) <= 8 or cue.strip(b"_") in _folded(text[max(at - len(cue), 0) : at]):
@@ -98,8 +98,11 @@ def hints_in(text: str) -> list[tuple[int, Hint]]:
 
 
 @kernel
-def _scan(text: bytes) -> Array:
-    """Returns rows of an offset in characters and a cue's number: 0 for a long word, -1 for a long number."""
+def _scan(text: bytes) -> Array | None:
+    """Returns rows of an offset in characters and a cue's number: 0 for a long word, -1 for a long number.
+
+    Most texts have no rows, and None is far quicker to return than an array.
+    """
     found, count = np.empty((len(text) + 40, 2), np.int32), 0
     at, window, lengths, counted, characters = -1, np.uint64(ord("_")), np.uint64(0), 0, 0
     while count <= len(text):
@@ -120,7 +123,7 @@ def _scan(text: bytes) -> Array:
         while count > first and counted <= at:
             characters, counted = characters + (text[counted] & 0xC0 != 0x80), counted + 1
         found[first:count, 0] = characters
-    return found[:count]
+    return found[:count] if count else None
 
 
 @step

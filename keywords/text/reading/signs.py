@@ -48,8 +48,9 @@ class EndSign(Sign):
 
 def may_end_with_name(text: str) -> bool:
     """Returns False if the last word is in small letters, unless thanks come just before it."""
-    last = "".join(text[-30:].split()[-1:]).rstrip(".?!,;:")
-    return not (last.isalpha() and last.islower()) or "hanks" in text[-30:]
+    end = text[-30:]
+    last = (end.rsplit(None, 1) or [""])[-1].rstrip(".?!,;:")
+    return not (last.isalpha() and last.islower()) or "hanks" in end
 
 
 class Formats:
@@ -72,17 +73,14 @@ class Formats:
                 for row, characters in zip(self._table, (*mark, "", ""), strict=False):
                     row[[*characters.encode("latin-1")] or slice(None)] |= bit
 
-    def read(self, text: str, titles: list[str], on_plain_text: Callable[[str], str] = str) -> str:
-        """Returns the prose, and adds the titles that it finds to `titles`.
-
-        `on_plain_text` may change the text once its markup is gone and before any of its words are.
-        """
+    def without_markup(self, text: str, titles: list[str]) -> tuple[str, int]:
+        """Returns plain text with all of its words, and the marks that are left for `read`."""
         if (marked := self._marks(text)) & self._markup:
-            text, marked = self._read(text, titles, marked, self._markup)
-        text = on_plain_text(plain_characters(text))
-        return self._read(text, titles, marked, -1)[0] if marked else text
+            text, marked = self.read(text, titles, marked, self._markup)
+        return plain_characters(text), marked
 
-    def _read(self, text: str, titles: list[str], marked: int, wanted: int) -> tuple[str, int]:
+    def read(self, text: str, titles: list[str], marked: int, wanted: int = -1) -> tuple[str, int]:
+        """Returns the prose and the marks that are left, and adds the titles that it finds to `titles`."""
         tried = None
         while marked & wanted:
             sign, later = self._signs[bit := marked & -marked]

@@ -31,7 +31,12 @@ from swkeys.keywords.text.languages.english.rules.possessives import (
     attach_possessive,
     keep_possessives,
 )
-from swkeys.keywords.text.languages.english.rules.small_words import attach_pair, joins_name, starts_compound
+from swkeys.keywords.text.languages.english.rules.small_words import (
+    attach_pair,
+    is_stop_modifier,
+    joins_name,
+    starts_compound,
+)
 from swkeys.keywords.text.languages.english.rules.symbols import attach_bracket, attach_letter
 from swkeys.keywords.text.languages.english.rules.verbs import mend_title_verbs
 
@@ -47,16 +52,37 @@ def _drop_opinion(tokens: Array, at: int) -> None:
         tokens[at].role = OTHER
 
 
+@inner_step
+def _have_rules(words: Array) -> Array:
+    """Returns which words a rule may start from. Others matter only before a capital, or said twice."""
+    found = np.empty(len(words), np.bool_)
+    for index in range(len(words)):
+        word = words[index]
+        if word.makeup == PUNCTUATION:
+            found[index] = word.hash == ord("(") or word.hash == POSSESSIVE
+        else:
+            is_symbol = word.makeup == NUMBER or word.length == 1
+            found[index] = is_symbol or word.traits & (OPINION | UNIT) > 0 or word.hash == _AND
+        found[index] |= word.traits & (STOP | STOP_UNLESS_CAPITAL) > 0 and is_stop_modifier(word)
+    return found
+
+
 @kernel
 def mark_compounds(tokens: Array, bounds: Array, words: Array, letters: Array, compounds: KeySet) -> None:
     tokens, words, letters = borrowed(tokens), borrowed(words), borrowed(letters)
     # For each word, the last document where it was a plural name with a number, or a name with "'s".
     numbered_in, possessive_in = np.full(len(words), -1, np.int32), np.full(len(words), -1, np.int32)
+    has_rule, places = _have_rules(words), np.empty(len(tokens), np.int64)
     for document in range(len(bounds) - 1):
         start, stop = bounds[document], bounds[document + 1]
         mend_title_verbs(tokens, words, start, stop, compounds)
         has_numbered = has_possessive = False
-        for at in range(start, stop):
+        count = 0
+        for at in range(start, stop):  # with no branch to mispredict
+            own, after = tokens[np.uint64(at)].word, tokens[np.uint64(min(at + 1, stop - 1))]
+            places[np.uint64(count)] = at
+            count += has_rule[own] | (after.shape == CAPITAL) | (own == tokens[at - 1].word)
+        for at in places[:count]:
             token, word = tokens[at], words[tokens[at].word]
             if token.bound:
                 continue

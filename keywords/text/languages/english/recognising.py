@@ -1,16 +1,23 @@
 """Most text is plainly English, which its commonest words show in a fraction of the time of a survey."""
 
+from itertools import count
+
 import numpy as np
 
 from swkeys.keywords.kernels.compiled import inner_step, kernel
-from swkeys.keywords.kernels.integers import ZERO, position
-from swkeys.keywords.text.analysis.characters import HASH_BASE, hash_set
+from swkeys.keywords.kernels.integers import ZERO
 
 # No other language has these as common words, as Dutch has "of" and Danish "have".
-_OWN_WORDS = hash_set(
+_OWN_WORDS = (
     "the and that with this these it you your which from what would should when how they their there been "
     "were about does"
 )
+_PACKED = np.array([int.from_bytes(word.encode()) for word in _OWN_WORDS.split()], np.uint64)
+# Each has a slot to itself at its remainder, so that a word is looked up with no branch.
+_SLOTS = next(size for size in count(len(_PACKED)) if len({*(_PACKED % size)}) == len(_PACKED))
+_OWN_WORD_AT = np.ones(_SLOTS, np.uint64)
+_OWN_WORD_AT[_PACKED % _SLOTS] = _PACKED
+_KEEPS = np.where(np.arange(256) > ord(" "), ~ZERO, ZERO)
 _BYTES_FOR_A_WORD = 100
 _SHORT_PARAGRAPH = 100
 _NEWLINE, _SPACE = map(ord, "\n ")
@@ -21,13 +28,11 @@ _FIRST_LEAD, _PUNCTUATION_LEAD = 0xC2, 0xE2  # how characters beyond ASCII start
 def _has_own_words(text: bytes, start: int, end: int, enough: int) -> bool:
     word = ZERO
     for at in range(start, end):
-        if text[at] > _SPACE:
-            word = word * HASH_BASE + np.uint64(text[at])
-            continue
-        enough -= position(_OWN_WORDS, word) >= 0
+        byte = text[np.uint64(at)]
+        enough -= (byte <= _SPACE) & (_OWN_WORD_AT[word % np.uint64(_SLOTS)] == word)
         if not enough:
             return True
-        word = ZERO
+        word = (word << np.uint64(8) | np.uint64(byte)) & _KEEPS[byte]
     return False
 
 

@@ -282,6 +282,37 @@ def _join_and_part(tokens: Array, words: Array, letters: Array, at: int) -> None
         token.role = OTHER  # "IT" in a line that is all capitals
 
 
+@inner_step
+def _settle_plain_tokens(tokens: Array, words: Array, places: Array) -> int:
+    """Marks the sure nouns, and lists the tokens that are in doubt or open a sentence. Returns how many.
+
+    Listing takes no branch. One that depends on a word's kind is mispredicted for every other token.
+    """
+    count = 0
+    for at in range(len(tokens)):
+        token, word = tokens[at], words[tokens[at].word]
+        is_plain = (word.makeup == LETTERS) & (word.traits & (STOP | STOP_UNLESS_CAPITAL) == 0)
+        is_sure = is_plain & (token.shape == LOWER) & (word.usage == _ALWAYS_NOUN)
+        token.role, token.nouniness = NOUN * is_sure, _SURE * is_sure
+        places[np.uint64(count)] = at
+        count += (is_plain ^ is_sure) | (token.shape != LOWER) | token.opens
+    return count
+
+
+@inner_step
+def _list_tokens_to_mend(tokens: Array, words: Array, places: Array) -> int:
+    """Lists the plurals after a noun, and the tokens that may join or part phrases. Returns how many."""
+    count = 0
+    for at in range(1, len(tokens)):
+        word, before = words[tokens[at].word], tokens[at - 1]
+        may_be_verb = (word.plural > 0) & (before.role == NOUN)
+        places[np.uint64(count)] = at
+        count += (
+            may_be_verb | (before.role == NAME) | (tokens[at].shape != LOWER) | (word.traits & LINKING > 0)
+        )
+    return count
+
+
 def assign_roles(tokens: Array, words: Array, letters: Array, title_cased: Array) -> None:
     """Sets each token's role. `title_cased` lists the tokens that `lower_headlines` has changed."""
     rows, scores = np.empty(FEATURES, np.uint64), np.empty(ROLES, np.int64)
@@ -304,15 +335,12 @@ def _assign_roles(
     tokens, words, letters = borrowed(tokens), borrowed(words), borrowed(letters)
     clues, rows, scores = borrowed(clues), borrowed(rows), borrowed(scores)
     title_cased, weights = borrowed(title_cased), borrowed(weights)
-    table = np.uint64(0)
-    for at in range(len(tokens)):
+    table, places = np.uint64(0), np.empty(len(tokens), np.int64)
+    for at in places[: _settle_plain_tokens(tokens, words, places)]:
         token = tokens[at]
         if token.opens:
             table = np.uint64(opens_headline(tokens, words, title_cased, at) << TABLE_BITS)
-        if not is_content(tokens, words, at):
-            continue
-        if token.shape == LOWER and words[token.word].usage == _ALWAYS_NOUN:
-            token.role, token.nouniness = NOUN, _SURE
+        if token.role == NOUN or not is_content(tokens, words, at):
             continue
         context_rows(tokens, clues, at, rows)
         if table:
@@ -324,7 +352,7 @@ def _assign_roles(
             scores[role] = packed >> _SCORE_BITS * role & (1 << _SCORE_BITS) - 1
         role, margin = _best_role(tokens, words, letters, at, scores)
         token.role, token.nouniness = role, min(margin, _SURE)
-    for at in range(1, len(tokens)):
+    for at in places[: _list_tokens_to_mend(tokens, words, places)]:
         if _is_verb_in_disguise(tokens, words, at) or _is_only_verb(tokens, words, at):
             tokens[at].role = VERB
         _join_and_part(tokens, words, letters, at)

@@ -99,7 +99,7 @@ def _add_gerunds(
         words[index].may_be_topic = (
             is_plain and known[index].zipf <= _COMMONEST_ADJECTIVE and not usage_as(known[index], VERB)
         )
-    gerunds = np.full(count, -1, np.int32)
+    gerunds = np.arange(count)
     for index, word in enumerate(known):
         if (
             not usage_as(word, VERB)
@@ -124,6 +124,5 @@ def _add_gerunds(
             count, used = count + 1, used + length + 1
         gerunds[index], words[slots[slot]].may_be_topic = slots[slot], True
     for token in tokens:
-        if token.role == VERB and gerunds[token.word] >= 0:
-            token.word = gerunds[token.word]
+        token.word += (token.role == VERB) * (gerunds[token.word] - token.word)
     return count, used

@@ -1,5 +1,7 @@
 """A term keeps its small words: "drag and drop", "Osama bin Laden", "help desk"."""
 
+from typing import Any
+
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.compiled import inner_step
 from swkeys.keywords.kernels.integers import position
@@ -38,9 +40,14 @@ def joins_name(tokens: Array, words: Array, at: int) -> bool:
 
 
 @inner_step
+def is_stop_modifier(word: Any) -> bool:
+    return position(_STOP_MODIFIERS, word.hash) >= 0
+
+
+@inner_step
 def starts_compound(tokens: Array, words: Array, at: int, compounds: KeySet) -> bool:
     word = words[tokens[at].word]
-    if not goes_on(tokens, at + 1) or tokens[at + 1].role != NOUN or position(_STOP_MODIFIERS, word.hash) < 0:
+    if not goes_on(tokens, at + 1) or tokens[at + 1].role != NOUN or not is_stop_modifier(word):
         return False
     after = words[tokens[at + 1].word]
     return bool(holds(compounds, word.key * after.scale + after.key) and not after.traits & VAGUE)
