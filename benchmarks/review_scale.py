@@ -4,35 +4,36 @@ A tenth of the documents have a person's decision. With --url it uses that clust
 """
 
 import argparse
-import os
 import random
 import secrets
+import threading
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
+import numpy as np
 from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
 from benchmarks.growing import with_new_words
-from benchmarks.ingest_rig import PROCESSES, Rig, cpu_seconds, made_up
+from benchmarks.ingest_rig import PROCESSES, Rig, made_up
 from swkeys.cli.local.servers import opensearch
 from swkeys.cluster.connection import Cluster, ConnectionSettings, path_of
 from swkeys.cluster.decisions import PERSON, Address, Decision
 from swkeys.cluster.decisions.matching import identities_of
-from swkeys.cluster.setups import Setup, change_setup
+from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
 from swkeys.ingest.backfill import Backfill
 from swkeys.ingest.decisions import read_documents, with_decisions
 from swkeys.ingest.setup import set_up
-from swkeys.ingest.tagging.batch import BatchTagger
+from swkeys.ingest.tagging.batch import BatchTagger, Tally
 from swkeys.review.app import create_app
 from swkeys.review.index import ReviewedIndex
 
-ROUNDS, REQUESTS = 2, 15
+CHARACTERS, REQUESTS = 500, 15
 
 
 def decide_on_a_tenth(cluster: Cluster, setup: Setup, size: int) -> None:
@@ -53,38 +54,35 @@ def decide_on_a_tenth(cluster: Cluster, setup: Setup, size: int) -> None:
         )
 
 
-def time_backfills(cluster: Cluster, setup: Setup, size: int) -> None:
-    """Each writes every document. The two kinds take turns, so that both meet the same load."""
-    times: dict[str | None, list[tuple[float, float]]] = {None: [], setup.decisions: []}
-    for decisions in (None, setup.decisions) * ROUNDS:
-        change_setup(
-            State(cluster), setup.name, lambda old, now=decisions: old and replace(old, decisions=now)
+def time_backfill(backfill: Backfill) -> None:
+    """Every other batch is tagged as if there were no decisions, so that both kinds meet the same load."""
+    plain_tag, plain_choices, turns, batch = BatchTagger.tag, BatchTagger._choices, count(), threading.local()
+    costs: dict[bool, list[tuple[int, float, float]]] = {False: [], True: []}
+    lookups: list[float] = []
+
+    def choices(*arguments: object) -> object:
+        if not batch.has_decisions:
+            return {}
+        began, found = time.monotonic(), plain_choices(*arguments)
+        lookups.append(time.monotonic() - began)
+        return found
+
+    def tag(*arguments: object, **named: object) -> Tally:
+        batch.has_decisions = next(turns).bit_count() % 2 == 1  # no shard or thread keeps to one kind
+        began, used, tally = time.monotonic(), time.thread_time(), plain_tag(*arguments, **named)
+        costs[batch.has_decisions].append((tally.tagged, time.monotonic() - began, time.thread_time() - used))
+        return tally
+
+    with patch.multiple(BatchTagger, tag=tag, _choices=choices):
+        backfill.run()
+    without, with_them = (np.sum(runs, 0) for runs in costs.values())
+    for label, (documents, seconds, cpu) in (("without decisions", without), ("with them", with_them)):
+        print(
+            f"{documents:,.0f} documents {label}: {1e6 * seconds / documents:.0f} µs each to tag and write,",
+            f"and {1e6 * cpu / documents:.0f} µs of the main process's CPU",
         )
-        began, used = time.monotonic(), cpu_seconds(os.getpid())
-        Backfill(cluster, setup.name, processes=PROCESSES, force=True).run()
-        times[decisions].append((time.monotonic() - began, cpu_seconds(os.getpid()) - used))
-    for label, runs in zip(("no decisions", f"{size // 10:,} decisions"), times.values(), strict=True):
-        shown = ", ".join(f"{seconds:.1f} s ({cpu:.1f} s of our CPU)" for seconds, cpu in runs)
-        print(f"Backfill of {size:,} documents with {label}: {shown}", flush=True)
-
-
-def share_of_lookups(cluster: Cluster, name: str) -> None:
-    """Both parts are timed in one run, so this figure holds on a busy machine too."""
-    seconds = {"tag": 0.0, "_choices": 0.0}
-
-    def timed(method: str) -> Callable[..., object]:
-        plain = getattr(BatchTagger, method)
-
-        def run(*arguments: object, **named: object) -> object:
-            began, result = time.monotonic(), plain(*arguments, **named)
-            seconds[method] += time.monotonic() - began
-            return result
-
-        return run
-
-    with patch.multiple(BatchTagger, **{method: timed(method) for method in seconds}):
-        Backfill(cluster, name, processes=PROCESSES, force=True).run()
-    print(f"Finding decisions takes {seconds['_choices'] / seconds['tag']:.1%} of the time to tag and write")
+    slowing = (with_them[1] / with_them[0]) / (without[1] / without[0]) - 1
+    print(f"Decisions add {slowing:.1%}. Finding them takes {sum(lookups) / with_them[1]:.1%}.", flush=True)
 
 
 def time_page(cluster: Cluster, name: str, size: int) -> None:
@@ -120,24 +118,25 @@ def time_page(cluster: Cluster, name: str, size: int) -> None:
         print(f"{label:24} first {first:5.0f} ms, then median {median(rest):4.0f}, most {max(rest):4.0f}")
 
 
+def fill(cluster: Cluster, name: str, data: Path, size: int) -> None:
+    settings = {"number_of_shards": 3, "number_of_replicas": 0}
+    mappings = {"properties": {"text": {"type": "text"}}}
+    cluster.request("PUT", path_of(name), {"settings": settings, "mappings": mappings})
+    Rig(cluster, "", 0).add(name, with_new_words(made_up(data, size, CHARACTERS)))
+    cluster.request("POST", path_of(name, "_refresh"), timeout=300)
+    setup = with_decisions(cluster, set_up(cluster, name, {}, fields=("text",)).setup)
+    decide_on_a_tenth(cluster, setup, size)
+
+
 def main(data: Path, size: int, url: str | None) -> None:
     with ExitStack() as stack:
-        url, name = (
-            url or stack.enter_context(opensearch(heap="2g")).url,
-            f"review-scale-{secrets.token_hex(3)}",
-        )
+        url = url or stack.enter_context(opensearch(heap="2g", java_options=())).url
+        name = f"review-scale-{secrets.token_hex(3)}"
         cluster = Cluster(ConnectionSettings(url, state_index=f"{name}-state"))
         for index in (name, f"{name}-state"):
             stack.callback(cluster.request, "DELETE", path_of(index), ignore=(404,))
-        settings = {"number_of_shards": 3, "number_of_replicas": 0}
-        mappings = {"properties": {"text": {"type": "text"}}}
-        cluster.request("PUT", path_of(name), {"settings": settings, "mappings": mappings})
-        Rig(cluster, "", 0).add(name, with_new_words(made_up(data, size, 1000)))
-        setup = with_decisions(cluster, set_up(cluster, name, {}, fields=("text",)).setup)
-        Backfill(cluster, name, processes=PROCESSES).run()
-        decide_on_a_tenth(cluster, setup, size)
-        time_backfills(cluster, setup, size)
-        share_of_lookups(cluster, name)
+        fill(cluster, name, data, size)
+        time_backfill(Backfill(cluster, name, processes=PROCESSES))
         time_page(cluster, name, size)
 
 
