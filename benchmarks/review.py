@@ -25,14 +25,15 @@ from swkeys.keywords.fitting.corrections import (
     most_telling,
 )
 from swkeys.keywords.reports.evaluation import GoldDocument, match_key
+from swkeys.keywords.taggers.corrections.layer import Corrections
 from swkeys.keywords.taggers.decided import Choices
-from swkeys.keywords.text.reading import read
 from swkeys.review.queue import RANDOM_EVERY
 
 SETS = ("se-travel", "companies-yc", "blog-digitalgov")
 PRIOR_SETS = ("blog-18f", "talks-pyvideo", "data-earthengine", "se-ai", "blog-ropensci")
 MIXED_IN = ("se-cooking", "se-quantum")
 STEPS = (0, 5, 10, 25, 50, 100, 200)
+TIMED = (0, 50, 200, 1000)
 DOCUMENTS, HELD_OUT = 1000, 300
 
 
@@ -43,11 +44,10 @@ class Collection:
             own = rows_of(data / "keyphrase" / f"{name}.jsonl")
             rows += random.Random(0).sample(own, min(size, len(own)))
         self.documents = [Document(row["text"], row.get("title") or "") for row in rows]
-        self.prose, self.keys = list(map(read, self.documents)), [row["keywords"] for row in rows]
+        self.keys = [row["keywords"] for row in rows]
         self.extractor = Extractor(profile=Extractor().learn(self.documents))
-        self.found = [
-            tags if isinstance(tags, list) else [] for tags in self.extractor.extract_many(self.documents)
-        ]
+        found, self.contents = self.extractor.with_contents(self.documents)
+        self.found = [tags if isinstance(tags, list) else [] for tags in found]
 
     def be_lenient(self) -> None:
         """Makes the reviewer accept all but a fixed sixth of tags, and add only the commonest gold tag."""
@@ -62,13 +62,16 @@ class Collection:
         kept = tuple(tag for tag in found if match_key(tag.text) in gold)
         removed = tuple(tag.text for tag in found if tag not in kept)
         added = tuple(key for matched, key in gold.items() if all(match_key(t) != matched for t, _ in kept))
-        return Review(self.prose[place], found, Choices(added, kept, removed, room=0))
+        return Review(found, Choices(added, kept, removed, room=0))
+
+    def learn(self, reviewed: range | list[int]) -> Corrections:
+        others = self.contents.take(sorted({*range(len(self.found))} - {*reviewed}))
+        return learn_corrections(list(map(self.review, reviewed)), self.contents.take(reviewed), others)
 
     def tags_after(self, reviewed: list[int], places: range | list[int]) -> list[list[str]]:
         found = [self.found[place] for place in places]
         if reviewed:
-            corrections = learn_corrections(list(map(self.review, reviewed)), self.prose, True)
-            found = self.extractor.corrected(corrections, [self.prose[place] for place in places], found)
+            found = self.extractor.corrected(self.learn(reviewed), self.contents.take(places), found)
         return [[text for text, _ in tags] for tags in found]
 
     def scores(self, reviewed: list[int], places: range | list[int]) -> tuple[float, float, float]:
@@ -87,16 +90,14 @@ class Collection:
         )
 
     def queued(self, pool: list[int], count: int) -> list[int]:
-        """Returns the order in which the queue hands out documents. `pool` is in random order."""
-        pool, order, judged = pool.copy(), [], []
+        """Returns the order in which the queue hands out documents."""
+        pool, order, tags = pool.copy(), [], [dict(found) for found in self.found]
         while len(order) < count:
-            is_drawn = len(order) % RANDOM_EVERY == 0
-            order.append(
-                pool.pop(0 if is_drawn else most_telling([self.found[p] for p in pool], judged, 1)[0])
-            )
-            judged += dict(self.found[order[-1]])
-            if is_drawn:
-                random.Random(len(order)).shuffle(pool)
+            random.Random(len(order)).shuffle(pool)
+            order.append(pool.pop())
+            best = most_telling([tags[p] for p in pool], [tags[p] for p in order], RANDOM_EVERY - 1)
+            order += [pool[place] for place in best]
+            pool = [p for p in pool if p not in order[-len(best) :]]
         return order
 
 
@@ -145,18 +146,22 @@ def mixture(data: Path, size: int = 300, reviews: int = 40) -> None:
 
 
 def speed(data: Path) -> None:
-    collection = Collection(data, SETS[0])
-    counts = collection.extractor.count(collection.documents)
-    print(f"\nCPU microseconds to tag a document of {SETS[0]}:")
-    for reviews in (0, 50, 200, DOCUMENTS):
-        learned = [collection.review(place) for place in range(reviews)]
-        corrections = learn_corrections(learned, collection.prose, True) if reviews else None
-        extractor, times = Extractor(profile=collection.extractor.profile, corrections=corrections), []
-        for _ in range(3):
+    """The extractors take turns, so that all meet the same load."""
+    print(
+        f"\nCPU microseconds to tag a document, by the number of reviews\n{'':16}",
+        *(f"{n:12}" for n in TIMED),
+    )
+    for name in SETS:
+        collection = Collection(data, name)
+        documents, profile = collection.documents, collection.extractor.profile
+        learned = [collection.learn(range(min(n, len(documents)))) if n else None for n in TIMED]
+        counts, times = collection.extractor.count(documents), []
+        for extractor in [Extractor(profile=profile, corrections=each) for each in learned] * 7:
             began = time.process_time()
-            extractor.extract_many(collection.documents, counts)
-            times.append(time.process_time() - began)
-        print(f"{1e6 * min(times) / len(collection.documents):5.0f} with corrections from {reviews} reviews")
+            extractor.extract_many(documents, counts)
+            times.append(1e6 * (time.process_time() - began) / len(documents))
+        least = np.reshape(times, (-1, len(TIMED))).min(0)
+        print(f"{name:16}", *(f"{each:5.0f} ({each / least[0]:.2f})" for each in least))
 
 
 def fit_prior(data: Path) -> None:
@@ -165,9 +170,8 @@ def fit_prior(data: Path) -> None:
         for turn, places in enumerate((range(20), range(20, 70), range(70, 220)) * 2):
             if turn == 3:
                 collection.be_lenient()
-            reviews = list(map(collection.review, places))
             own_signs, own_labels, _ = examples_of(
-                learn_corrections(reviews, collection.prose, True), reviews
+                collection.learn(places), [*map(collection.review, places)]
             )
             signs.append(own_signs)
             labels.append(own_labels)

@@ -16,6 +16,7 @@ from swkeys.keywords.mixed import tag_all_languages
 from swkeys.keywords.profiling import learn
 from swkeys.keywords.stages import Group, Prose, Stages
 from swkeys.keywords.taggers.choosing.tags import Chooser
+from swkeys.keywords.taggers.corrections.contents import Contents
 from swkeys.keywords.taggers.corrections.layer import Corrections
 from swkeys.keywords.taggers.decided import Choices, decided_tags
 from swkeys.keywords.taggers.learned.model import Model, example_key
@@ -39,6 +40,7 @@ from swkeys.keywords.text.languages.registry import language_of
 from swkeys.keywords.text.reading import read
 
 _Given = Frequencies | Corpus | AskedCounts
+_Parts = list[tuple[list[int], Contents]]
 
 
 class _Survey(NamedTuple):
@@ -102,28 +104,36 @@ class Extractor:
         self, documents: Iterable[Document | str], frequencies: _Given | None = None
     ) -> list[list[Keyword] | TextError]:
         """Returns each document's keywords, or why it has none. By default, df is from `documents`."""
+        if not self.corrections:
+            return self._uncorrected(documents, frequencies, None)
+        results, contents = self.with_contents(documents, frequencies)
+        found = [tags if isinstance(tags, list) else [] for tags in results]
+        pairs = zip(results, self.corrected(self.corrections, contents, found), strict=True)
+        return [corrected if isinstance(result, list) else result for result, corrected in pairs]
+
+    def with_contents(
+        self, documents: Iterable[Document | str], frequencies: _Given | None = None
+    ) -> tuple[list[list[Keyword] | TextError], Contents]:
+        """Returns the keywords before any corrections, and what those need to know of the documents."""
+        parts: _Parts = []
+        results = self._uncorrected(documents, frequencies, parts)
+        return results, Contents.placed(parts, len(results))
+
+    def _uncorrected(
+        self, documents: Iterable[Document | str], frequencies: _Given | None, contents: _Parts | None
+    ) -> list[list[Keyword] | TextError]:
         errors: dict[int, TextError] = {}
         fixed: dict[int, list[Keyword]] = {}
         if self.model and self.model.fixed_tags:
             fixed = self._fixed_tags(self.model, documents := list(documents))
-        prose = self._read(documents, errors, frequencies)
-        held = list(prose) if self.corrections else []
+        wanted = iter([contents])  # only of the main language's parts, which are tagged first
         found = tag_all_languages(
-            held or prose,
-            lambda parts: self._tag(parts, frequencies),
+            self._read(documents, errors, frequencies),
+            lambda parts: self._tag(parts, frequencies, next(wanted, None)),
             self.options.top,
             self._stages.min_weight,
         )
-        found |= fixed
-        if self.corrections:
-            texts = [
-                Document(p.text[p.title_length :].lstrip(), p.text[: p.title_length].strip()) for p in held
-            ]
-            places = [p.place for p in held]
-            found |= zip(
-                places, self.corrected(self.corrections, texts, [found[at] for at in places]), strict=True
-            )
-        results: dict[int, list[Keyword] | TextError] = {**found, **errors}
+        results: dict[int, list[Keyword] | TextError] = {**found, **fixed, **errors}
         return [results[place] for place in range(len(results))]
 
     def _fixed_tags(self, model: Model, documents: Sequence[Document | str]) -> dict[int, list[Keyword]]:
@@ -134,11 +144,11 @@ class Extractor:
         return {at: decided_tags([], [Choices(kept=tuple(tags))], top, listed)[:top] for at, tags in given}
 
     def corrected(
-        self, corrections: Corrections, prose: Sequence[Document], found: Sequence[list[Keyword]]
+        self, corrections: Corrections, documents: Contents, found: Sequence[list[Keyword]]
     ) -> list[list[Keyword]]:
-        """Returns what corrections make of the keywords that were found in documents that have been read."""
+        """Returns what corrections make of the keywords that were found in these documents."""
         usual_cut = self._stages.scorer.default_min_weight
-        return corrections.applied(prose, found, self.options, usual_cut, self._chooser.listed)
+        return corrections.applied(documents, found, self.options, usual_cut, self._chooser.listed)
 
     def learn(
         self,
@@ -262,7 +272,9 @@ class Extractor:
         profile = self.profile or (frequencies.profile if isinstance(frequencies, Corpus) else None)
         return profile.language if profile else None if frequencies is None else ""
 
-    def _tag(self, documents: Iterable[Prose], frequencies: _Given | None) -> dict[int, list[Keyword]]:
+    def _tag(
+        self, documents: Iterable[Prose], frequencies: _Given | None, contents: _Parts | None
+    ) -> dict[int, list[Keyword]]:
         stages = self._stages
         counts, scored, waiting = self._survey(documents, frequencies)
         profile = self._profile_for(counts)
@@ -270,11 +282,12 @@ class Extractor:
             (places, stages.scorer.score(stages.propose(batch, None, profile.boilerplate), counts, profile))
             for places, batch in waiting
         )
-        return {
-            place: keywords
-            for places, each in chain(scored, later)
-            for place, keywords in zip(places, self._chooser.choose(each, profile), strict=True)
-        }
+        found: dict[int, list[Keyword]] = {}
+        for places, each in chain(scored, later):
+            found.update(zip(places, self._chooser.choose(each, profile), strict=True))
+            if contents is not None:
+                contents.append((places, Contents.of(each.batch)))
+        return found
 
     def _survey(self, documents: Iterable[Prose], frequencies: _Given | None) -> _Survey:
         """Returns the collection's counts. With no `frequencies`, the documents are the collection."""

@@ -19,6 +19,7 @@ from swkeys.ingest.tagging.documents import lists_of
 from swkeys.keywords.core.types import Document, Keyword
 from swkeys.keywords.extractor import Extractor
 from swkeys.keywords.fitting.corrections import Review, learn_corrections
+from swkeys.keywords.taggers.corrections.contents import Contents
 from swkeys.keywords.taggers.decided import Choices, Listed, decided_tags, tag_key
 from swkeys.keywords.text.reading import read
 from swkeys.review import models
@@ -51,40 +52,39 @@ class Learning:
                 {n: key for n, key in collection.inputs.items() if n != "corrections"}
             )
 
-            def tagged(documents: Sequence[Document]) -> dict[Document, list[Keyword]]:
-                found = zip(documents, below.extract_many(documents, collection.counts()), strict=True)
-                return {document: tags for document, tags in found if isinstance(tags, list)}
+            def tagged(documents: Sequence[Document]) -> tuple[dict[Document, list[Keyword]], Contents]:
+                found, contents = below.with_contents(
+                    documents := [*dict.fromkeys(documents)], collection.counts()
+                )
+                good = {place: tags for place, tags in enumerate(found) if isinstance(tags, list)}
+                return {documents[place]: tags for place, tags in good.items()}, contents.take([*good])
 
             chosen, sources = self._choices(setup)
-            reviews = [
-                Review(read(document), tags, chosen[document]) for document, tags in tagged([*chosen]).items()
-            ]
-            if not reviews:
+            own, reviewed = tagged([*chosen])
+            if not (reviews := [Review(tags, chosen[document]) for document, tags in own.items()]):
                 raise InvalidRequest("There is nothing to learn from yet. Review some documents first.")
-            others = tagged([d for d in sample_documents(index.cluster, setup, _SAMPLED) if d not in chosen])
-            sample, found = list(map(read, others)), list(others.values())
-            has_vectors = (below.profile.language if below.profile else setup.options.language) in (
-                "en",
-                "auto",
+            others, sample = tagged(
+                [d for d in sample_documents(index.cluster, setup, _SAMPLED) if d not in chosen]
             )
-            corrections = replace(learn_corrections(reviews, sample, has_vectors), sources=sources)
+            found = list(others.values())
+            corrections = replace(learn_corrections(reviews, reviewed, sample), sources=sources)
             before = below.corrected(in_use.corrections, sample, found) if in_use.corrections else found
             after = below.corrected(corrections, sample, found)
             key = blobs.key_of(saved := corrections.to_bytes())
             self._previews[key] = saved
-            without, with_them = _agreement(below, reviews, sample, has_vectors)
+            without, with_them = _agreement(below, reviews, reviewed, sample)
         changed = [
-            _change(document, [*dict(old)], [*dict(new)])
-            for document, old, new in zip(sample, before, after, strict=True)
+            (document, [*dict(old)], [*dict(new)])
+            for document, old, new in zip(others, before, after, strict=True)
             if dict(old).keys() != dict(new).keys()
         ]
         return models.Effect(
             key=key,
             learned_from=len(reviews),
-            sampled=len(sample),
+            sampled=len(others),
             changed=len(changed),
             shifts=_shifts(before, after),
-            examples=changed[:: max(1, len(changed) // _EXAMPLES)][:_EXAMPLES],
+            examples=[_change(*each) for each in changed[:: max(1, len(changed) // _EXAMPLES)][:_EXAMPLES]],
             agreement_before=fmean(without) if without else None,
             agreement_after=fmean(with_them) if without else None,
             is_worse=_is_lower(with_them, without),
@@ -119,17 +119,21 @@ def _as_listed(choices: Choices, listed: Listed) -> Choices:
 
 
 def _agreement(
-    below: Extractor, reviews: Sequence[Review], sample: Sequence[Document], has_vectors: bool
+    below: Extractor, reviews: Sequence[Review], reviewed: Contents, sample: Contents
 ) -> tuple[list[float], list[float]]:
     """Returns each review's F1 without and with corrections, by cross-validation."""
     if len(reviews := reviews[:_MOST_FOR_AGREEMENT]) < _LEAST_FOR_AGREEMENT:
         return [], []
     before, after = [], []
     for fold in range(_FOLDS):
-        held, rest = reviews[fold::_FOLDS], [r for at, r in enumerate(reviews) if at % _FOLDS != fold]
-        corrections = learn_corrections(rest, sample, has_vectors)
-        corrected = below.corrected(corrections, [r.document for r in held], [[*r.found] for r in held])
-        for (_, found, choices), tags in zip(held, corrected, strict=True):
+        places, rest = (
+            range(fold, len(reviews), _FOLDS),
+            [at for at in range(len(reviews)) if at % _FOLDS != fold],
+        )
+        corrections = learn_corrections([reviews[at] for at in rest], reviewed.take(rest), sample)
+        held = [reviews[at] for at in places]
+        corrected = below.corrected(corrections, reviewed.take(places), [[*r.found] for r in held])
+        for (found, choices), tags in zip(held, corrected, strict=True):
             wanted = decided_tags(found, [choices], below.options.top, list)
             before.append(_f1(found, wanted))
             after.append(_f1(tags, wanted))
@@ -148,6 +152,7 @@ def _f1(given: Sequence[Keyword], wanted: Sequence[Keyword]) -> float:
 
 
 def _change(document: Document, old: list[str], new: list[str]) -> models.ChangedDocument:
+    document = read(document)
     title = " ".join((document.title or document.text[: 2 * _TITLE]).split())
     return models.ChangedDocument(
         title=title if len(title) <= _TITLE else f"{title[:_TITLE]}…",

@@ -15,7 +15,6 @@ from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import read_tags
 from swkeys.errors import SwkeysError
 from swkeys.ingest.decisions.documents import Hit, hits_with_ids
-from swkeys.keywords.core.types import Keyword
 from swkeys.keywords.fitting.corrections import MOST_REVIEWS, most_telling
 from swkeys.review import models
 from swkeys.review.documents import shown
@@ -70,10 +69,9 @@ class Queue:
         pool = {address: tags for address, tags in self._pool(setup).items() if address not in taken}
         # The pool is in random order. Its first are drawn before any is chosen, to be a fair sample.
         drawn, rest = [*pool][: (share := -(-min(len(pool), _PLANNED) // RANDOM_EVERY))], [*pool][share:]
-        judged = [*self._judged(setup), *(text for address in drawn for text, _ in pool[address])]
-        chosen = [
-            rest[at] for at in most_telling([pool[address] for address in rest], judged, _PLANNED - share)
-        ]
+        reviewed = [*self._reviewed(setup), *(pool[address] for address in drawn)]
+        best = most_telling([pool[address] for address in rest], reviewed, _PLANNED - share)
+        chosen = [rest[at] for at in best]
         step, plan = RANDOM_EVERY - 1, []
         for turn, address in enumerate(drawn):
             plan += [(address, True), *((other, False) for other in chosen[turn * step : (turn + 1) * step])]
@@ -88,7 +86,7 @@ class Queue:
         finally:
             self._ahead.release()
 
-    def _pool(self, setup: Setup) -> dict[Address, list[Keyword]]:
+    def _pool(self, setup: Setup) -> dict[Address, list[str]]:
         """Returns the tags of random documents that nobody has confirmed."""
         shuffled = {
             "random_score": {"seed": secrets.randbits(31), "field": "_seq_no"},
@@ -101,13 +99,12 @@ class Queue:
         hits = self._index.search(body | {"size": size})["hits"]["hits"]
         stored = stored_for(self._index.state, setup, [hit["_id"] for hit in hits])
         confirmed = {key for key, each in stored.items() if any(d.by == PERSON and d.room == 0 for d in each)}
-        pool = {_address(hit): read_tags(hit.get("_source", {}), setup) for hit in hits}
+        pool = {_address(hit): [*dict(read_tags(hit.get("_source", {}), setup))] for hit in hits}
         return {address: tags for address, tags in pool.items() if address[1:] not in confirmed}
 
-    def _judged(self, setup: Setup) -> list[str]:
-        return [
-            tag for d in latest_reviews(self._index, setup) for tag in (*d.added, *dict(d.kept), *d.removed)
-        ]
+    def _reviewed(self, setup: Setup) -> list[list[str]]:
+        """Returns the tags that each document had when it was confirmed."""
+        return [[*dict(d.kept), *d.removed] for d in latest_reviews(self._index, setup) if d.room == 0]
 
 
 def latest_reviews(index: ReviewedIndex, setup: Setup) -> list[Decision]:

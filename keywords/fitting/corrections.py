@@ -1,36 +1,38 @@
 """Learns corrections from reviewed documents, and picks the documents whose review teaches most."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from swkeys.keywords.core.types import Document, Keyword
+from swkeys.keywords.core.types import Keyword
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
+from swkeys.keywords.taggers.corrections.contents import Contents
 from swkeys.keywords.taggers.corrections.evidence import ACCEPTED, ADDED, logit, sigmoid
 from swkeys.keywords.taggers.corrections.layer import LEAST_LIKENESS, Corrections
-from swkeys.keywords.taggers.corrections.likeness import Space
+from swkeys.keywords.taggers.corrections.likeness import Space, add_product
 from swkeys.keywords.taggers.decided import Choices, tag_key
+from swkeys.keywords.terms.vectors import english_vectors, unit_rows
 
 MOST_REVIEWS, _MOST_TAGS = 2000, 1000
 
-PRIOR = np.array([-4.29, 2.89, -0.2, 0.37, 1.02, 0.59, 0.39, 0.07, 0.34, -0.46, 0.76, 1.36, 0.14, 0.37, 1.19])
-"""The coefficients of the `SIGNS` before any review. `python -m benchmarks.review DATA --prior` fits them."""
+PRIOR = np.array(
+    [-2.96, 2.58, -0.27, 0.62, 0.35, 1.17, 0.18, 0.62, -0.32, 0.11, 0.02, 0.94, 0.63, -0.31, 0.39, 0.24, 1.2]
+)
+"""The coefficients of the signs before any review. `python -m benchmarks.review DATA --prior` fits them."""
 _PRIOR_PRECISION = 10.0
 _NEWTON_STEPS = 12
 _ACCEPTED_BY_SILENCE = 0.25
 _SHARE_OF_USUAL_LIKENESS = 0.5
-_STILL_TO_LEARN = 0.3
-_FAVOUR_OF_STRONG_TAGS = 4
+_SHARE_OF_SAME_TAGS = 0.5
 
 
 class Review(NamedTuple):
-    """A document that has been read into prose, the tags that the tagger gives it, and a person's choices."""
+    """The tags that the tagger gives a document, and a person's choices."""
 
-    document: Document
     found: Sequence[Keyword]
     choices: Choices
 
@@ -48,13 +50,8 @@ class Review(NamedTuple):
                 yield key, weight, _ACCEPTED_BY_SILENCE
 
 
-def learn_corrections(
-    reviews: Sequence[Review], sample: Sequence[Document], has_vectors: bool, prior: Array = PRIOR
-) -> Corrections:
-    """Learns from the decisions.
-
-    `sample` shows what is usual in the collection. `has_vectors` is whether that is in English.
-    """
+def learn_corrections(reviews: Sequence[Review], reviewed: Contents, sample: Contents) -> Corrections:
+    """Learns from the decisions. `sample` has other documents, which show what is usual in the collection."""
     holders, names = defaultdict[str, dict[int, float]](dict), {}
     for place, review in enumerate(reviews):
         added = {*map(tag_key, review.choices.added)}
@@ -62,20 +59,20 @@ def learn_corrections(
             holders[key][place] = ADDED if key in added else ACCEPTED
             names[key] = name
     keys = sorted(holders, key=lambda key: (-len(holders[key]), key))[:_MOST_TAGS]
-    tags, documents = [names[key] for key in keys], [review.document for review in reviews]
-    space = Space.of(list(dict.fromkeys((*documents, *sample))), tags, has_vectors)
-    judged: dict[str, dict[int, float]] = defaultdict(dict)
+    tags = [names[key] for key in keys]
+    space, judged = Space.of([reviewed, sample], tags), defaultdict[str, dict[int, float]](dict)
+    judged.update({key: {} for key in keys})
     for place, review in enumerate(reviews):
         for key, _, verdict in review.judgements():
             judged[key][place] = verdict
     corrections = Corrections(
         space=space,
-        reviewed=space.describe(documents),
+        reviewed=space.describe(reviewed),
         tags=tags,
         given=_matrix([holders[key] for key in keys], len(reviews)),
         least_likeness=np.zeros(0, np.float32),
-        coefficients=prior.astype(np.float32),
-        judged_tags=list(judged),
+        coefficients=PRIOR.astype(np.float32),
+        keys=list(judged),
         judgements=_matrix(list(judged.values()), len(reviews)),
         leniency=_leniency(reviews, holders),
     )
@@ -86,7 +83,7 @@ def learn_corrections(
         _least_likeness(nearest[[*holders[key]], place], ADDED in holders[key].values())
         for place, key in enumerate(keys)
     ]
-    coefficients = logistic_fit(signs, labels, prior, _PRIOR_PRECISION)
+    coefficients = logistic_fit(signs, labels, PRIOR, _PRIOR_PRECISION)
     return replace(
         corrections, least_likeness=np.array(least, np.float32), coefficients=coefficients.astype(np.float32)
     )
@@ -99,14 +96,14 @@ def examples_of(corrections: Corrections, reviews: Sequence[Review]) -> tuple[Ar
     """
     evidence, reviewed = corrections.evidence, corrections.reviewed
     found = corrections.weights_of_tags([review.found for review in reviews])
-    signs = evidence.signs(reviewed, corrections.likeness_to_reviewed(reviewed), found, are_reviewed=True)
+    np.fill_diagonal(alike := corrections.likeness.of(reviewed), 0)
+    rows, tags, signs, *_ = evidence.candidates(reviewed, alike, found, are_reviewed=True)
     # A tag that was left alone, or never shown, is no example either way.
-    unjudged = found > 0
     removed = [[Keyword(tag, 1) for tag in review.choices.removed] for review in reviews]
-    unjudged &= (evidence.labels == 0) & (corrections.weights_of_tags(removed) == 0)
-    is_example = (evidence.labels.sum(0) > evidence.labels) & ~unjudged
-    columns = [np.broadcast_to(sign, is_example.shape)[is_example] for sign in signs.values]
-    return np.stack(columns, 1, dtype=np.float32), evidence.labels[is_example], signs.nearest
+    unjudged = (found > 0) & ~evidence.labels & (corrections.weights_of_tags(removed) == 0)
+    is_example = ((evidence.labels.sum(0) > evidence.labels) & ~unjudged)[rows, tags]
+    labels = evidence.labels[rows, tags].astype(np.float32)
+    return np.stack(signs, 1, dtype=np.float32)[is_example], labels[is_example], evidence.votes(alike)[1]
 
 
 def logistic_fit(
@@ -162,20 +159,34 @@ def _matrix(rows: Sequence[Mapping[int, float]], width: int) -> Sparse:
     return Sparse.of(places, columns, np.array([v for row in rows for v in row.values()]), len(rows), width)
 
 
-def most_telling(pool: Sequence[Sequence[Keyword]], judged: Iterable[str], count: int) -> list[int]:
-    """Returns the places of the documents to review next, from their tags and those judged so far.
+def most_telling(
+    pool: Sequence[Collection[str]], reviewed: Sequence[Collection[str]], count: int
+) -> list[int]:
+    """Returns the places of the documents to review next, from their tags and those of the reviewed ones.
 
-    A review teaches most where the document has tags that many others have, and that few reviews have judged.
+    This is kernel herding: the next is of the kind that the reviews have least of, against its share of the
+    pool. So few reviews cover the collection, and how often they have a tag stays true to it.
     """
-    places: dict[str, int] = {}
-    rows = [{places.setdefault(tag_key(text), len(places)): weight for text, weight in tags} for tags in pool]
-    matrix, times = _matrix(rows, len(places)), Counter(map(tag_key, judged))
-    worth = np.sqrt(np.bincount(matrix.columns, minlength=len(places)) - 1.0)
-    worth *= _STILL_TO_LEARN ** np.array([times[key] for key in places], float)
+    if not pool:
+        return []
+    documents, size, places = [*pool, *reviewed], len(pool), dict[str, int]()
+    rows = [{places.setdefault(tag_key(text), len(places)): 1.0 for text in tags} for tags in documents]
+    shared, vectors = (
+        _matrix(rows, len(places)).normalised(),
+        english_vectors().of_strings([", ".join(tags) for tags in documents]),
+    )
+    vectors = unit_rows((vectors - vectors[:size].mean(0)) * vectors.any(1, keepdims=True))
+    alike = vectors @ vectors[:size].T
+    add_product(
+        shared.with_values(_SHARE_OF_SAME_TAGS * shared.values),
+        shared.take(np.arange(size)).transposed(),
+        alike,
+    )
+    np.fill_diagonal(alike.clip(0, 1, out=alike), 0)
+    usual, covered = alike[:size].mean(0), alike[size:].sum(0)
     chosen: list[int] = []
-    for _ in range(min(count, len(pool))):
-        gains = matrix.row_totals(matrix.values**_FAVOUR_OF_STRONG_TAGS * worth[matrix.columns]).astype(float)
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        worth[list(rows[chosen[-1]])] *= _STILL_TO_LEARN
+    for done in range(len(reviewed), len(reviewed) + min(count, size)):
+        chosen.append(place := int((usual - covered / (done + 1)).argmax()))
+        covered += alike[place]
+        usual[place] = -np.inf
     return chosen

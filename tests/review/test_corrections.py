@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swkeys import Document, Extractor, Options, SwkeysError, Vocabulary
-from swkeys.keywords.core.types import Keyword
+from swkeys.keywords.core.types import Keyword, TextError
 from swkeys.keywords.fitting.corrections import Review, learn_corrections, most_telling
+from swkeys.keywords.taggers.corrections.contents import words_of_tags
 from swkeys.keywords.taggers.corrections.layer import Corrections
 from swkeys.keywords.taggers.decided import Choices
 from tests.review.desk import ticket
@@ -17,8 +18,11 @@ ALL = [document for documents in TICKETS.values() for document in documents]
 
 
 def learned(below, documents, choices):
-    reviews = [Review(document, below.extract(document), choices) for document in documents]
-    return Corrections.from_bytes(learn_corrections(reviews, ALL, True).to_bytes())
+    found, contents = below.with_contents(documents)
+    corrections = learn_corrections(
+        [Review(own, choices) for own in found], contents, below.with_contents(ALL)[1]
+    )
+    return Corrections.from_bytes(corrections.to_bytes())
 
 
 def tags(extractor, document):
@@ -62,20 +66,37 @@ TAGS = st.lists(st.sampled_from(["printer", "++", "価格", "a b c d e f g h"]),
 
 
 @settings(max_examples=25)
-@given(st.lists(st.tuples(TEXTS, TAGS, TAGS), min_size=1, max_size=4), st.booleans())
-def test_any_few_decisions_give_sound_tags_whatever_the_batch(decided, has_vectors):
-    found = [Keyword("printer", 0.8), Keyword("toner", 0.6)]
-    reviews = [Review(Document(text), found, Choices(added, (), removed)) for text, added, removed in decided]
-    corrections, extractor = learn_corrections(reviews, [], has_vectors), Extractor(Options(top=3))
-    documents = [review.document for review in reviews]
-    together = extractor.corrected(corrections, documents, [found] * len(documents))
-    for document, keywords in zip(documents, together, strict=True):
+@given(st.lists(st.tuples(TEXTS, TAGS, TAGS), min_size=1, max_size=4))
+def test_any_few_decisions_give_sound_tags_whatever_the_batch(decided):
+    found, extractor = [Keyword("printer", 0.8), Keyword("toner", 0.6)], Extractor(Options(top=3))
+    reviews = [Review(found, Choices(added, (), removed)) for _, added, removed in decided]
+    texts = [text for text, _, _ in decided]
+    contents = extractor.with_contents(texts)[1]
+    corrections = Corrections.from_bytes(learn_corrections(reviews, contents, contents.take([])).to_bytes())
+    for text, keywords in zip(
+        texts, extractor.corrected(corrections, contents, [found] * len(texts)), strict=True
+    ):
         assert len(dict(keywords)) == len(keywords) <= 3 and all(0 < weight <= 1 for _, weight in keywords)
-        assert dict(extractor.corrected(corrections, [document], [found])[0]) == pytest.approx(
-            dict(keywords), abs=1e-3
-        )
+        assert extractor.corrected(corrections, extractor.with_contents([text])[1], [found]) == [keywords]
 
 
-def test_the_queue_prefers_common_tags_that_nobody_has_judged():
-    pool = [[Keyword(tag, 0.5)] for tag in ("rare", *["judged"] * 4, *["open"] * 3)]
-    assert [pool[place][0].text for place in most_telling(pool, ["judged"] * 2, 1)] == ["open"]
+def test_a_text_that_cannot_be_tagged_keeps_its_error_and_its_place():
+    corrections = learned(Extractor(), TICKETS["printer"][:6], Choices(added=("hardware",)))
+    wrong, printer, garden = Extractor(corrections=corrections).extract_many(
+        [7, TICKETS["printer"][-1], ALL[-1]]
+    )
+    assert isinstance(wrong, TextError) and "hardware" in dict(printer) and "hardware" not in dict(garden)
+
+
+def test_the_stored_hashes_of_words_stay_as_they_are():
+    assert words_of_tags(["foobar", "FooBars", "a-foobar"]).columns.tolist() == [0xBF9CF968] * 3 + [
+        0xE40C292C
+    ]
+    assert Extractor().with_contents(["Foobars"])[1].words.columns.tolist() == [0xBF9CF968]
+
+
+def test_the_queue_prefers_the_common_kind_that_has_had_no_review():
+    pool = [["tax return"], *[["printer", "toner"]] * 4, *[["garden", "rose"]] * 3]
+    assert [pool[place][0] for place in most_telling(pool, [], 2)] == ["printer", "garden"]
+    assert [pool[place][0] for place in most_telling(pool, [["printer", "toner"]] * 2, 1)] == ["garden"]
+    assert sorted(most_telling([[], []], [[]], 5)) == [0, 1]

@@ -6,29 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from swkeys.keywords.kernels.arrays import Array
+from swkeys.keywords.kernels.compiled import kernel
 from swkeys.keywords.kernels.sparse import Sparse
-from swkeys.keywords.taggers.corrections.likeness import Described, Space
+from swkeys.keywords.taggers.corrections.contents import Contents, words_of_tags
+from swkeys.keywords.taggers.corrections.likeness import Space, add_product
+from swkeys.keywords.taggers.vocabulary.nearest import greatest_columns, products_of_rows
+from swkeys.keywords.terms.vectors import english_vectors
 
-_WORDS_OF_A_TAG = 6
 ACCEPTED, ADDED = 1, 2
-
-SIGNS = (
-    "constant",
-    "is_found",
-    "found_weight",
-    "frequency",
-    "votes",
-    "ridge",
-    "nearest",
-    "cosine",
-    "relative_cosine",
-    "is_mentioned",
-    "is_in_title",
-    "share_mentioned",
-    "mention_precision",
-    "given_unmentioned",
-    "given_unfound",
-)
+_CANDIDATES = 24
+_LEAST_TO_VOTE = 0.05
+_WHOLE = 0.9999
 
 
 def logit(chance: Array | float) -> Array:
@@ -42,19 +30,16 @@ def sigmoid(score: Array) -> Array:
     return chance
 
 
-def dense(matrix: Sparse) -> Array:
-    filled = np.zeros((matrix.height, matrix.width), np.float32)
-    filled[matrix.rows(), matrix.columns] = matrix.values
-    return filled
+class Candidates(NamedTuple):
+    """Some tags for each document, as pairs of a document and a tag."""
 
-
-class Signs(NamedTuple):
-    """Each is documents by tags."""
-
-    values: list[Array]
-    """In the order of `SIGNS`. One that is the same for all documents has a single row."""
+    documents: Array
+    tags: Array
+    signs: list[Array]
     nearest: Array
-    is_mentioned: Array
+    """The document's likeness to the nearest reviewed one that has the tag."""
+    is_named: Array
+    """Whether the document has all of the tag's words, or the tagger below gave it the tag."""
 
 
 class Evidence:
@@ -64,81 +49,102 @@ class Evidence:
     `alike` is the likeness of those documents to each other.
     """
 
-    def __init__(
-        self, space: Space, tags: Sequence[str], given: Sparse, reviewed: Described, alike: Array
-    ) -> None:
-        self._given, self._vectors = given, space.vectors(tags)
-        self._usual_cosines = self._vectors @ space.mean
-        words = space.counts(tags)
-        # Each tag gets as many places as the longest has words. It fills the others with its last word.
-        sizes, steps = (
-            words.sizes[:, None],
-            np.arange(min(_WORDS_OF_A_TAG, max(1, words.sizes.max(initial=0)))),
-        )
-        columns = np.append(words.columns, 0)[
-            words.starts[:-1, None] + np.clip(steps, 0, np.maximum(sizes - 1, 0))
-        ]
-        shares = space.idf[columns] * (steps < sizes)
-        self._shares = (shares / np.maximum(shares.sum(1, keepdims=True), 1e-9)).astype(np.float32)
-        used, places = np.unique(columns, return_inverse=True)
-        self._places, self._place_of_word = (
-            places.reshape(columns.shape),
-            np.full(len(space.hashes), len(used)),
-        )
-        self._place_of_word[used] = np.arange(len(used))
+    def __init__(self, space: Space, tags: Sequence[str], given: Sparse, reviewed: Contents, alike: Array):
+        self._tags_of_reviewed = given.transposed()
+        self._vectors = np.zeros((0, len(tags)), np.float32)
+        if len(space.mean):
+            self._vectors = np.ascontiguousarray(english_vectors().of_strings(tags).T)
+        self._usual_cosines = space.mean @ self._vectors
+        words = space.numbered(words_of_tags(tags))
+        rarities = space.idf[words.columns]
+        self._tags_of_words = words.with_values(rarities / words.row_sums(rarities)).transposed()
 
-        self.labels, added = ((least <= dense(given).T).astype(np.float32) for least in (ACCEPTED, ADDED))
+        states = np.zeros((given.width, given.height), np.float32)
+        states[given.columns, given.rows()] = given.values
+        self.labels, mentioned = states >= ACCEPTED, self._share_in(reviewed.words) > _WHOLE
+        self._tallies = (self.labels, mentioned, self.labels & mentioned, states == ADDED)
+        self._totals = [tally.sum(0, dtype=np.float32) for tally in self._tallies]
         self._inverse = np.linalg.inv(alike + np.eye(len(alike), dtype=np.float32))
-        self._coefficients = self._inverse @ (self.labels - self.labels.mean(0))
-        mentioned = _is_whole(self._share_in(reviewed.words)).astype(np.float32)
-        self._tallies = (self.labels, mentioned, self.labels * mentioned, added)
-        self._totals = [tally.sum(0, keepdims=True) for tally in self._tallies]
+        self._slopes = (self.labels - self.labels.mean(0, dtype=np.float32)).T @ self._inverse
+        """A ridge regression of each tag on the likeness to the reviewed documents."""
 
-    def signs(self, documents: Described, alike: Array, found: Array, *, are_reviewed: bool = False) -> Signs:
-        """Returns the signals.
+    def votes(self, alike: Array) -> tuple[Array, Array]:
+        """Returns each tag's share of the votes for each document, and its nearest voter's likeness."""
+        return _votes(alike, self._tags_of_reviewed)
 
-        `found` has the weights from the tagger below. A reviewed document is no evidence for itself.
+    def candidates(
+        self, documents: Contents, alike: Array, found: Array, *, are_reviewed: bool = False
+    ) -> Candidates:
+        """Returns each document's likeliest tags. `found` has the weights from the tagger below.
+
+        A reviewed document is no evidence for itself, so its likeness to itself must be given as 0.
         """
-        given, mentions, both, added = self._totals
-        ridge = alike @ self._coefficients
+        (votes, nearest), shares = self.votes(alike), self._share_in(documents.words)
+        cosines = documents.vectors @ self._vectors
+        cosines -= self._usual_cosines
+        rough = np.log(votes + np.float32(0.02))
+        rough += 2.5 * cosines + 2 * shares + 8 * found + 0.4 * np.log(self._totals[0])
+        count = min(_CANDIDATES, rough.shape[1])
+        rows, tags = np.arange(len(rough)).repeat(count), greatest_columns(rough, count).ravel()
+        cells = rows * rough.shape[1] + tags
+
+        given, mentions, both, added = (total[tags] for total in self._totals)
+        ridge = products_of_rows(alike, rows, self._slopes, tags)
         if are_reviewed:
-            given, mentions, both, added = (a - b for a, b in zip(self._totals, self._tallies, strict=True))
-            alike = alike - np.diag(np.diag(alike))
-            share = (alike * self._inverse).sum(1) / np.diag(self._inverse)
-            ridge = alike @ self._coefficients - share[:, None] * self._coefficients
-        say = np.maximum(alike, 0) ** 2
-        votes = (say @ self.labels) / (say.sum(1, keepdims=True) + 0.05)
-        nearest = np.maximum.reduceat(alike.T[self._given.columns], self._given.starts[:-1]).T
-        cosines, share_mentioned = documents.vectors @ self._vectors.T, self._share_in(documents.words)
-        is_mentioned, is_found = _is_whole(share_mentioned), found > 0
-        found_weight = np.zeros_like(found)
-        found_weight[is_found] = logit(found[is_found])
-        values = [
-            np.ones((1, len(self._vectors)), np.float32),
+            own = [tally.take(cells) for tally in self._tallies]
+            given, mentions, both, added = given - own[0], mentions - own[1], both - own[2], added - own[3]
+            ridge -= ((alike * self._inverse).sum(1) / np.diag(self._inverse))[rows] * self._slopes[
+                tags, rows
+            ]
+        cosine, share, weight, near = (table.take(cells) for table in (cosines, shares, found, nearest))
+        is_mentioned, is_found = share > _WHOLE, weight > 0
+        frequency = np.log((given + 0.3) / (len(self.labels) + 5)) + 3
+        # They are scaled so that one prior's precision suits them all.
+        signs = [
+            np.ones(len(cells), np.float32),
             is_found,
-            found_weight,
-            np.log((given + 0.3) / (len(self.labels) + 5)) + 3,
-            np.log(votes + 0.02) + 3,
+            is_found * logit(weight),
+            frequency,
+            np.log(votes.take(cells) + 0.02) + 3,
             5 * ridge,
-            3 * nearest,
-            5 * cosines,
-            5 * (cosines - self._usual_cosines),
+            3 * near,
+            5 * cosine,
+            5 * cosine * np.log1p(given),
+            5 * (cosine - cosines.max(1)[rows]),
             is_mentioned,
-            _is_whole(self._share_in(documents.title_words)),
-            share_mentioned,
+            self._share_in(documents.title_words).take(cells) > _WHOLE,
+            share,
+            is_mentioned * frequency,
             is_mentioned * (logit((both + 0.5) / (mentions + 2)) + 1),
             ~is_mentioned * np.log((given - both + 0.3) / (given + 0.6)),
             ~is_found * np.log((added + 0.3) / (given + 0.6)),
         ]
-        return Signs(values, nearest, is_mentioned)
+        return Candidates(rows, tags, signs, near, is_mentioned | is_found)
 
     def _share_in(self, words: Sparse) -> Array:
         """Returns how much of each tag each document has, with rare words counting more."""
-        has = np.zeros((self._place_of_word.max() + 1, words.height), np.float32)
-        has[self._place_of_word[words.columns], words.rows()] = 1
-        share: Array = np.einsum("twd,tw->dt", has[self._places], self._shares)
-        return share
+        shares = np.zeros((words.height, self._tags_of_words.width), np.float32)
+        add_product(words.with_values(np.ones_like(words.values)), self._tags_of_words, shares)
+        return shares
 
 
-def _is_whole(share: Array) -> Array:
-    return share > 0.9999
+@kernel
+def _votes(alike: Array, tags: Sparse) -> tuple[Array, Array]:
+    shape = (len(alike), tags.width)
+    votes, nearest = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    voters = np.empty(alike.shape[1] + 1, np.uint32)
+    for row in range(len(alike)):
+        count, total = 0, np.float32(0.05)
+        for other in range(alike.shape[1]):
+            voters[np.uint64(count)] = other
+            count += alike[row, other] > _LEAST_TO_VOTE
+        for other in voters[:count]:
+            total += alike[row, other] * alike[row, other]
+        for other in voters[:count]:
+            near = alike[row, other]
+            say = near * near / total
+            for entry in range(np.uint64(tags.starts[other]), np.uint64(tags.starts[other + 1])):
+                tag = tags.columns[entry]
+                votes[row, tag] += say
+                nearest[row, tag] = max(nearest[row, tag], near)
+    return votes, nearest

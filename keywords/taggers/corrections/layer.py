@@ -1,20 +1,24 @@
 """Corrects the tags of documents that are like those which people have reviewed."""
 
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise, repeat
+from operator import itemgetter
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from swkeys.keywords.core import stored
 from swkeys.keywords.core.options import Options
-from swkeys.keywords.core.types import Document, Explanation, Keyword
+from swkeys.keywords.core.types import Explanation, Keyword
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
+from swkeys.keywords.taggers.corrections.contents import Contents
 from swkeys.keywords.taggers.corrections.evidence import Evidence, logit, sigmoid
-from swkeys.keywords.taggers.corrections.likeness import Described, Space, likeness
+from swkeys.keywords.taggers.corrections.likeness import Likeness, Space
 from swkeys.keywords.taggers.decided import Listed, tag_key
 from swkeys.keywords.taggers.scorer import LEAST_WEIGHT
 from swkeys.keywords.terms.vectors import english_vectors
@@ -33,11 +37,29 @@ _DOUBT_OF_UNLIKE = 3  # in logits; the coefficients were fitted on documents of 
 _CUT_OF_UNCUT = 0.25  # for the papers' methods, which have none
 _AT_ONCE = 256
 _REASON = "Reviewers gave this tag to documents like this one."
+_TEXT, _WEIGHT = itemgetter(0), itemgetter(1)
+
+
+class _Entries(NamedTuple):
+    """Weighed tags of documents. A tag is known by its place among the `keys`, or is -1."""
+
+    documents: Array
+    tags: Array
+    weights: Array
+
+
+class _Names(NamedTuple):
+    """The learned tags as the owner's lists have them now."""
+
+    texts: list[str]
+    namesakes: Array
+    """The place that each now shares with others of its name, or -1 if it is blocked."""
+    place_of_key: dict[str, int]
 
 
 class _Stored(msgspec.Struct):
     tags: list[str]
-    judged_tags: list[str]
+    keys: list[str]
     leniency: float
     vectors: str
     arrays: bytes
@@ -49,7 +71,8 @@ class Corrections:
     """What was learned from reviewed documents. It holds their tags, but their words only as hashes."""
 
     space: Space
-    reviewed: Described
+    reviewed: Contents
+    """As the space describes them."""
     tags: list[str]
     """Those that reviewers added or accepted."""
     given: Sparse
@@ -57,9 +80,9 @@ class Corrections:
     least_likeness: Array
     """How like one of those another document must be to get the tag without mentioning it."""
     coefficients: Array
-    """Of the `SIGNS`."""
-    judged_tags: list[str]
-    """The keys of the tags that the tagger below gave to reviewed documents."""
+    """Of the signs that `Evidence` gives."""
+    keys: list[str]
+    """Those of `tags`, and then of the other tags that the tagger below gave to reviewed documents."""
     judgements: Sparse
     """Those by documents: positive where accepted, and negative where removed."""
     leniency: float
@@ -69,65 +92,48 @@ class Corrections:
 
     def applied(
         self,
-        documents: Sequence[Document],
+        documents: Contents,
         found: Sequence[list[Keyword]],
         options: Options,
         usual_cut: float,
         listed: Listed,
     ) -> list[list[Keyword]]:
-        """Returns each document's tags, corrected. The documents must have been read into prose.
+        """Returns each document's tags, corrected.
 
         `usual_cut` is the default least weight of the tagger below, which sets the scale of learned weights.
         """
         cut = usual_cut or _CUT_OF_UNCUT
-        top, min_weight = options.top, cut if options.min_weight is None else options.min_weight
-        names, corrected = listed(self.tags), []
-        for start in range(0, len(documents), _AT_ONCE):
+        min_weight = cut if options.min_weight is None else options.min_weight
+        names, corrected = _as_listed(self, listed), []
+        for start in range(0, len(found), _AT_ONCE):
             some = found[start : start + _AT_ONCE]
-            described = self.space.describe(documents[start : start + _AT_ONCE])
-            alike = self.likeness_to_reviewed(described)
-            keys = [[tag_key(text) for text, _ in keywords] for keywords in some]
-            judged = iter(self._judged(some, keys, alike, min_weight).tolist())
-            learned = self._learned(described, alike, self.weights_of_tags(some), top, min_weight, cut)
-            for keywords, own_keys, offered in zip(some, keys, learned, strict=True):
-                chosen, doubted = {}, set()
-                for (text, weight), key in zip(keywords, own_keys, strict=True):
-                    if (new := next(judged)) >= min(weight, min_weight):
-                        chosen[key] = Keyword(text, new)
-                    if new < weight:
-                        doubted.add(key)
-                for place, weight in offered:
-                    if (name := names[place]) and (key := tag_key(name)) not in doubted:
-                        text, held = chosen.get(key, (name, 0))
-                        chosen[key] = Keyword(text, max(weight, held))
-                corrected.append(sorted(chosen.values(), key=lambda keyword: -keyword.weight)[:top])
+            described = self.space.describe(documents.take(range(start, start + len(some))))
+            alike, own = self.likeness.of(described), _entries(some, names.place_of_key)
+            judged = self._judged(own, alike, min_weight)
+            offered = self._learned(described, alike, self._table(own, len(some)), min_weight, cut)
+            is_refuted = judged < np.minimum(own.weights, min_weight)
+            texts = [*names.texts, *map(_TEXT, chain.from_iterable(some))]
+            merged = _merged(own._replace(weights=judged), is_refuted, offered, names)
+            corrected += _best_keywords(merged, texts, len(some), options.top)
         return corrected
-
-    def likeness_to_reviewed(self, described: Described) -> Array:
-        return likeness(described, self.space, *self._reviewed_forms)
 
     def weights_of_tags(self, found: Sequence[Sequence[Keyword]]) -> Array:
         """Returns documents by `tags`, with the weights that these keywords give them."""
-        weights = np.zeros((len(found), len(self.tags)), np.float32)
-        for row, keywords in enumerate(found):
-            for text, weight in keywords:
-                if (place := self._place_of_tag.get(tag_key(text))) is not None:
-                    weights[row, place] = weight
-        return weights
+        return self._table(_entries(found, self.place_of_key), len(found))
 
-    def _judged(
-        self, found: Sequence[list[Keyword]], keys: Sequence[list[str]], alike: Array, min_weight: float
-    ) -> Array:
+    def _table(self, entries: _Entries, documents: int) -> Array:
+        (rows, tags, weights), table = entries, np.zeros((documents, len(self.tags)), np.float32)
+        liked = np.flatnonzero((tags >= 0) & (tags < len(self.tags)))
+        table[rows[liked], tags[liked]] = weights[liked]
+        return table
+
+    def _judged(self, found: _Entries, alike: Array, min_weight: float) -> Array:
         """Returns each found tag's weight, moved by how reviewers judged that tag on similar documents."""
-        weights = np.array([weight for keywords in found for _, weight in keywords])
-        places = np.array([self._place_of_judged.get(key, -1) for own in keys for key in own], np.int64)
-        known = np.flatnonzero(places >= 0)
-        documents, cases = (
-            np.repeat(np.arange(len(found)), [*map(len, found)])[known],
-            self.judgements.take(places[known]),
-        )
-        near = alike[documents[cases.rows()], cases.columns]
-        says = cases.values * np.minimum(near / _FULL_LIKENESS, 1) * (near >= LEAST_LIKENESS)
+        weights, known = found.weights.copy(), np.flatnonzero(found.tags >= 0)
+        cases = self.judgements.take(found.tags[known])
+        near = alike.take((found.documents[known] * alike.shape[1]).repeat(cases.sizes) + cases.columns)
+        cases, near = cases.where(is_near := near >= LEAST_LIKENESS), near[is_near]
+        says = cases.values * np.minimum(near / _FULL_LIKENESS, 1)
         accepted, total = cases.row_totals(np.maximum(says, 0)), cases.row_totals(np.abs(says))
         usual = sigmoid(logit(weights[known]) + self.leniency)
         chance = (accepted + _JUDGEMENTS_IN_A_WEIGHT * usual) / (total + _JUDGEMENTS_IN_A_WEIGHT)
@@ -140,55 +146,43 @@ class Corrections:
         return weights
 
     def _learned(
-        self, described: Described, alike: Array, found: Array, top: int, min_weight: float, cut: float
-    ) -> list[list[tuple[int, float]]]:
-        """Returns the best of `tags` for each document, by place, with weights on the tagger's scale."""
-        offered: list[list[tuple[int, float]]] = [[] for _ in alike]
+        self, described: Contents, alike: Array, found: Array, min_weight: float, cut: float
+    ) -> _Entries:
+        """Returns those of `tags` that the documents deserve, with weights on the tagger's scale."""
         if not self.tags:
-            return offered
-        values, nearest, is_mentioned = self.evidence.signs(described, alike, found)
-        terms = (coefficient * sign for coefficient, sign in zip(self.coefficients, values, strict=True))
-        scores: Array = sum(terms, np.zeros_like(found))
-        closest = alike.max(1, keepdims=True)
+            return _entries([], {})
+        rows, tags, signs, nearest, is_named = self.evidence.candidates(described, alike, found)
+        scores = np.zeros(len(rows), np.float32)
+        for coefficient, sign in zip(self.coefficients, signs, strict=True):
+            scores += coefficient * sign
+        closest = alike.max(1)[rows]
         scores -= np.clip(self.leniency, *(logit(chance) - logit(cut) for chance in _CHANCES_ASKED))
         scores -= _DOUBT_OF_UNLIKE * np.maximum(1 - closest / _FULL_LIKENESS, 0)
-        is_near = nearest >= np.where(is_mentioned | (found > 0), np.float32(-1), self.least_likeness)
-        is_near &= closest >= LEAST_LIKENESS
-        rows, places = np.nonzero(is_near & (scores >= logit(min_weight)))
-        weights = sigmoid(scores[rows, places].astype(float)).round(4)
-        best = Sparse.of(rows, places, weights, *scores.shape).largest(2 * top)
-        for row, place, weight in zip(
-            best.rows().tolist(), best.columns.tolist(), best.values.tolist(), strict=True
-        ):
-            offered[row].append((place, min(round(weight, 4), 0.9999)))
-        return offered
+        is_near = (is_named | (nearest >= self.least_likeness[tags])) & (closest >= LEAST_LIKENESS)
+        strong = np.flatnonzero(is_near & (scores >= logit(min_weight)))
+        weights = np.minimum(sigmoid(scores[strong].astype(float)).round(4), 0.9999)
+        return _Entries(rows[strong], tags[strong], weights)
 
     def explained(self, explanation: Explanation, found: Collection[str]) -> Explanation:
         """Returns it with our reason for each learned tag that the tagger below has not `found`."""
+        learned = {*self.keys[: len(self.tags)]}
         keywords = [
-            replace(tag, reasons=[_REASON])
-            if tag.text not in found and tag_key(tag.text) in self._place_of_tag
-            else tag
+            replace(tag, reasons=[_REASON]) if tag.text not in found and tag_key(tag.text) in learned else tag
             for tag in explanation.keywords
         ]
         return replace(explanation, keywords=keywords)
 
     @cached_property
     def evidence(self) -> Evidence:
-        alike = self.likeness_to_reviewed(self.reviewed)
-        return Evidence(self.space, self.tags, self.given, self.reviewed, alike)
+        return Evidence(self.space, self.tags, self.given, self.reviewed, self.likeness.of(self.reviewed))
 
     @cached_property
-    def _reviewed_forms(self) -> tuple[Sparse, Array]:
-        return self.reviewed.words.transposed(), self.space.centred(self.reviewed.vectors)
+    def likeness(self) -> Likeness:
+        return Likeness(self.space, self.reviewed)
 
     @cached_property
-    def _place_of_tag(self) -> dict[str, int]:
-        return {tag_key(tag): place for place, tag in enumerate(self.tags)}
-
-    @cached_property
-    def _place_of_judged(self) -> dict[str, int]:
-        return {key: place for place, key in enumerate(self.judged_tags)}
+    def place_of_key(self) -> dict[str, int]:
+        return {key: place for place, key in enumerate(self.keys)}
 
     def to_bytes(self) -> bytes:
         packed, vectors = (
@@ -196,13 +190,18 @@ class Corrections:
             self.reviewed.vectors.astype(np.float16),
         )  # exact, as they lie on a grid
         matrices = (self.reviewed.words, self.given, self.judgements)
-        parts = (*self.space, vectors, self.least_likeness, self.coefficients)
+        parts = (
+            self.space.hashes,
+            self.space.idf,
+            self.space.mean,
+            vectors,
+            self.least_likeness,
+            self.coefficients,
+        )
         for array in (*parts, *(part for matrix in matrices for part in matrix[:3])):
             np.save(packed, array, allow_pickle=False)
         identity = english_vectors().identity if len(self.space.mean) else ""
-        content = _Stored(
-            self.tags, self.judged_tags, self.leniency, identity, packed.getvalue(), self.sources
-        )
+        content = _Stored(self.tags, self.keys, self.leniency, identity, packed.getvalue(), self.sources)
         return stored.encoded(_KIND, FORMAT, content)
 
     @classmethod
@@ -218,13 +217,56 @@ class Corrections:
             mean, vectors = mean[:0], vectors[:, :0]
         return cls(
             space=Space(hashes, idf, mean),
-            reviewed=Described(words, words.where(words.values < 0), vectors.astype(np.float32)),
+            reviewed=Contents(words, words.where(words.values < 0), vectors.astype(np.float32)),
             tags=content.tags,
             given=given,
             least_likeness=least_likeness,
             coefficients=coefficients,
-            judged_tags=content.judged_tags,
+            keys=content.keys,
             judgements=judgements,
             leniency=content.leniency,
             sources=content.sources,
         )
+
+
+@lru_cache(8)
+def _as_listed(corrections: Corrections, listed: Listed) -> _Names:
+    names, places = listed(corrections.tags), corrections.place_of_key.copy()
+    namesakes = [places.setdefault(tag_key(name), place) if name else -1 for place, name in enumerate(names)]
+    return _Names([name or "" for name in names], np.array(namesakes, np.int64), places)
+
+
+def _entries(found: Sequence[Sequence[Keyword]], place_of_key: Mapping[str, int]) -> _Entries:
+    keywords = list(chain.from_iterable(found))
+    places = map(place_of_key.get, map(tag_key, map(_TEXT, keywords)), repeat(-1))
+    return _Entries(
+        np.arange(len(found)).repeat(np.fromiter(map(len, found), np.int64)),
+        np.fromiter(places, np.int64, len(keywords)),
+        np.fromiter(map(_WEIGHT, keywords), float, len(keywords)),
+    )
+
+
+def _merged(own: _Entries, is_refuted: Array, offered: _Entries, names: _Names) -> _Entries:
+    """Returns each tag once, at its greatest weight, and known by its place in `names` and then in `own`."""
+    places = np.append(len(names.texts) + np.arange(len(own.tags)), offered.tags)
+    tags, documents = np.append(own.tags, names.namesakes[offered.tags]), np.append(own[0], offered[0])
+    cells = np.where(tags < 0, -1 - np.arange(len(tags)), documents << 32 | tags)
+    order = np.argsort(cells, kind="stable")
+    starts = np.flatnonzero(np.diff(cells[order], prepend=-len(tags) - 1))
+    weights, firsts = np.append(own.weights, offered.weights), order[starts]
+    weights[firsts] = np.maximum.reduceat(weights[order], starts)
+    is_out = np.append(is_refuted, tags[len(own.tags) :] < 0)
+    kept = np.sort(firsts[~is_out[firsts]])
+    return _Entries(documents[kept], places[kept], weights[kept])
+
+
+def _best_keywords(entries: _Entries, texts: list[str], documents: int, top: int) -> list[list[Keyword]]:
+    order = np.argsort(2 * entries.documents - entries.weights, kind="stable")
+    rows = entries.documents[order]
+    order = order[np.arange(len(rows)) - np.searchsorted(rows, np.arange(documents))[rows] < top]
+    pairs = zip(
+        map(texts.__getitem__, entries.tags[order].tolist()), entries.weights[order].tolist(), strict=True
+    )
+    keywords: list[Keyword] = list(map(tuple.__new__, repeat(Keyword), pairs))
+    bounds = np.searchsorted(entries.documents[order], np.arange(documents + 1)).tolist()
+    return [keywords[start:end] for start, end in pairwise(bounds)]

@@ -1,101 +1,87 @@
 """Measures how alike two documents are, by their words and their meaning."""
 
-import re
-import zlib
-from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-import Stemmer
 
-from swkeys.keywords.core.types import Document
 from swkeys.keywords.kernels.arrays import Array
+from swkeys.keywords.kernels.compiled import kernel
 from swkeys.keywords.kernels.sparse import Sparse
-from swkeys.keywords.terms.vectors import english_vectors, unit_rows
+from swkeys.keywords.kernels.tables import hash_slots, places_of
+from swkeys.keywords.taggers.corrections.contents import Contents, words_of_tags
+from swkeys.keywords.terms.vectors import unit_rows
 
-# Scripts without spaces are taken a character at a time.
-_WORD = re.compile(r"[^\W_\u0e00-\u0eff\u2e80-\u9fff]+|[^\W_]")
-_CHARACTERS_READ, _TITLE_COUNTS = 2500, 2
 _SHARE_OF_MEANING = 0.5
 
 
-def word_hashes(texts: Iterable[str]) -> tuple[Array, Array]:
-    """Returns the place of each word's text, and the hash of its stem. Only such hashes are stored."""
-    words = [_WORD.findall(text[:_CHARACTERS_READ].lower()) for text in texts]
-    distinct = list({*chain.from_iterable(words)})
-    stems = Stemmer.Stemmer("english", 0).stemWords(distinct)
-    hashes = dict(zip(distinct, map(zlib.crc32, map(str.encode, stems)), strict=True))
-    places = np.repeat(np.arange(len(words)), [*map(len, words)])
-    return places, np.fromiter(map(hashes.__getitem__, chain.from_iterable(words)), np.uint32, len(places))
-
-
-class Described(NamedTuple):
-    """Some documents, with a row for each."""
-
-    words: Sparse
-    """Their tf-idf, at length 1."""
-    title_words: Sparse
-    vectors: Array
-    """Their meaning, as `Vectors` gives it."""
-
-
-class Space(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Space:
     """The words of a collection, and what all of its documents have in common."""
 
     hashes: Array
-    """Of the words' stems, in rising order."""
     idf: Array
     mean: Array
-    """The mean vector of its documents. It is empty where there are no vectors for their language."""
+    """The mean vector of its English documents. It is empty if there are none."""
 
     @classmethod
-    def of(cls, documents: Sequence[Document], tags: Sequence[str], has_vectors: bool) -> Self:
+    def of(cls, parts: Sequence[Contents], tags: Sequence[str]) -> Self:
         """Keeps the words that two of the documents share, and those of the tags."""
-        places, hashes = word_hashes(_whole(documents))
-        seen, frequencies = np.unique(np.unique(places << 32 | hashes).astype(np.uint32), return_counts=True)
-        kept = np.union1d(seen[frequencies > 1], np.append(word_hashes(tags)[1], np.uint32(0)))
-        counts = np.zeros(len(kept))
-        counts[np.isin(kept, seen)] = frequencies[np.isin(seen, kept)]
-        mean = english_vectors().of_strings(_whole(documents)).mean(0) if has_vectors else np.zeros(0)
-        return cls(
-            kept, np.log((len(documents) + 1) / (counts + 0.5)).astype(np.float32), mean.astype(np.float32)
-        )
+        seen, uses = np.unique(np.concatenate([part.words.columns for part in parts]), return_counts=True)
+        kept = np.union1d(seen[uses > 1], words_of_tags(tags).columns)
+        counts, documents = np.zeros(len(kept)), sum(part.words.height for part in parts)
+        counts[np.isin(kept, seen)] = uses[np.isin(seen, kept)]
+        english = [part.vectors[part.vectors.any(1)] for part in parts if part.vectors.any()]
+        mean = np.vstack(english).mean(0) if english else np.zeros(0, np.float32)
+        return cls(kept, np.log((documents + 1) / (counts + 0.5)).astype(np.float32), mean)
 
-    def counts(self, texts: Sequence[str]) -> Sparse:
-        """Returns how often each text has each of the words."""
-        places, hashes = word_hashes(texts)
-        columns = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
-        cells, counts = np.unique(
-            (places << 32 | columns)[self.hashes[columns] == hashes], return_counts=True
-        )
-        return Sparse.of(cells >> 32, cells.astype(np.uint32), counts, len(texts), len(self.hashes))
+    def numbered(self, words: Sparse) -> Sparse:
+        """Returns the words that it has, each with its place as its column."""
+        places = places_of(*self._table, words.columns.astype(np.uint64))
+        return Sparse(words.starts, places.astype(np.uint32), words.values, len(self.idf)).where(places >= 0)
 
-    def vectors(self, texts: Sequence[str]) -> Array:
-        return (
-            english_vectors().of_strings(texts) if len(self.mean) else np.zeros((len(texts), 0), np.float32)
-        )
-
-    def describe(self, documents: Sequence[Document]) -> Described:
-        counts = self.counts(texts := _whole(documents))
-        words = counts.with_values((1 + np.log(counts.values)) * self.idf[counts.columns]).normalised()
-        return Described(words, self.counts([document.title for document in documents]), self.vectors(texts))
+    def describe(self, documents: Contents) -> Contents:
+        """Returns them with their words `numbered` and weighed by tf-idf, and with vectors of this space."""
+        words, vectors = self.numbered(documents.words), documents.vectors[:, : len(self.mean)]
+        uses = np.log(np.maximum(words.values, 1)) + (words.values > 0)
+        if vectors.shape[1] < len(self.mean):
+            vectors = np.zeros((len(vectors), len(self.mean)), np.float32)
+        weighed = words.with_values(uses * self.idf[words.columns]).normalised()
+        return Contents(weighed, self.numbered(documents.title_words), vectors)
 
     def centred(self, vectors: Array) -> Array:
         """Returns what sets each apart from the collection, at length 1."""
-        return unit_rows((vectors - self.mean) * vectors.any(1, keepdims=True))
+        centred = vectors - self.mean
+        centred[~vectors.any(1)] = 0
+        return unit_rows(centred)
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        return hash_slots(keys := self.hashes.astype(np.uint64)), keys
 
 
-def likeness(described: Described, space: Space, words_of_others: Sparse, centred_others: Array) -> Array:
-    """Returns documents by others: about 0 for two that are unrelated, and 1.5 for the same text.
+class Likeness:
+    """Compares documents with some others. The space has described both."""
 
-    `words_of_others` is transposed.
-    """
-    shared = described.words.best_products(words_of_others, words_of_others.width)
-    alike: Array = _SHARE_OF_MEANING * (space.centred(described.vectors) @ centred_others.T)
-    alike[shared.rows(), shared.columns] += shared.values
-    return alike
+    def __init__(self, space: Space, others: Contents) -> None:
+        self._space, self._holders = space, others.words.where(others.words.values > 0).transposed()
+        self._vectors = np.ascontiguousarray(_SHARE_OF_MEANING * space.centred(others.vectors).T)
+
+    def of(self, documents: Contents) -> Array:
+        """Returns documents by others: about 0 for two that are unrelated, and 1.5 for the same text."""
+        alike: Array = self._space.centred(documents.vectors) @ self._vectors
+        add_product(documents.words, self._holders, alike)
+        return alike
 
 
-def _whole(documents: Sequence[Document]) -> list[str]:
-    return [f"{title}\n\n" * _TITLE_COUNTS + text[:_CHARACTERS_READ] for text, title in documents]
+@kernel
+def add_product(left: Sparse, right: Sparse, table: Array) -> None:
+    """Adds `left @ right` to the table."""
+    for row in range(len(table)):
+        sums = table[row]
+        for entry in range(left.starts[row], left.starts[row + 1]):
+            middle, factor = left.columns[entry], left.values[entry]
+            for other in range(np.uint64(right.starts[middle]), np.uint64(right.starts[middle + 1])):
+                sums[right.columns[other]] += factor * right.values[other]
