@@ -42,7 +42,7 @@ class Contents(NamedTuple):
     @classmethod
     def placed(cls, parts: Sequence[tuple[list[int], "Contents"]], size: int) -> "Contents":
         """Joins parts, each with its documents' places. A place that none has gets an empty row."""
-        nothing = Sparse.of(*np.zeros((3, 0)), 1, _HASHES)
+        nothing = words_of_tags([""])
         dimensions = max((part.vectors.shape[1] for _, part in parts), default=0)
         rows, vectors, height = np.zeros(size, np.int64), np.zeros((size, dimensions), np.float32), 1
         for places, part in parts:
