@@ -1,4 +1,4 @@
-# Workers and the search page, for a cluster that runs elsewhere. docs/deployment.md has the steps.
+# Workers and the search page, for a cluster that runs elsewhere. docs/how-to/production.md has the steps.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -75,7 +75,7 @@ def refusal(address: str, request: str, status: int, reply: Any) -> ClusterError
     reason = "".join(character if character.isprintable() else " " for character in reason)
     said = f"{request} ({status}{' ' + kind if kind else ''}){': ' + reason.rstrip('.') if reason else ''}."
     if status == 403 and kind != "cluster_block_exception":
-        message = f"The cluster denied {said} Grant this user the privileges listed in docs/connecting.md."
+        message = f"The cluster denied {said} Grant this user the privileges in docs/reference/connecting.md."
         return Denied(message, status, kind, reason)
     if status == 429 or status >= 500:
         message = f"The cluster at {address} could not serve {said} Try again shortly."

@@ -83,7 +83,7 @@ def test_an_index_made_again_with_the_same_ids(cluster, index):
     with writing(cluster, index) as first:
         go_on(first)
     cluster.request("DELETE", path_of(index))
-    time.sleep(1)  # a write that is on its way at this moment is a limit named in docs/storage.md
+    time.sleep(1)  # a write that is on its way at this moment is a documented limit
     create(cluster, index, mappings=MAPPING)
     with writing(cluster, index, seed=1) as second:
         go_on(second)

@@ -391,7 +391,7 @@ def test_the_endpoint(module_cluster, articles):
 def test_the_documented_examples_run(module_cluster, articles, url, monkeypatch):
     monkeypatch.setenv("SWKEYS_URL", url)
     monkeypatch.setenv("SWKEYS_STATE_INDEX", module_cluster.settings.state_index)
-    page = (Path(__file__).parents[2] / "docs/tagging-first.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/how-to/tag-first.md").read_text()
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(code.replace('"articles"', repr(articles)).replace("http://localhost:9200", url), {})
     assert all(tags(module_cluster, articles, id_)["terms"] for id_ in ("1", "2", "3"))

@@ -9,7 +9,7 @@ from swkeys.cli.local.process import Process
 from tests.support.commands import environment
 from tests.support.waiting import wait_until
 
-TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
+TUTORIAL = Path(__file__).parents[2] / "docs/how-to/tutorial.md"
 
 
 def test_the_tutorial_runs(tmp_path, cluster, broker, index):

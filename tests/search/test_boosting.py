@@ -99,7 +99,7 @@ def test_the_query_body_follows_the_target_and_rejects_slips():
 
 
 def test_the_manuals_raw_queries_work(module_cluster, library):
-    manual = (Path(__file__).parents[2] / "docs" / "queries.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/how-to/search.md").read_text()
     facet, boost = (
         module_cluster.request("POST", f"/{library}/_search", body.encode())
         for body in re.findall(r"```json\n(.*?)```", manual, re.DOTALL)

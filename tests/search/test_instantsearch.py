@@ -1,4 +1,4 @@
-"""Runs the files of docs/instantsearch.md, with the packages that it names."""
+"""Runs the files of docs/how-to/instantsearch.md, with the packages that it names."""
 
 import re
 import shutil
@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from swkeys.cli.local.process import free_port
 from tests.search.library import create, served, tagged
 
-MANUAL = Path(__file__).parents[2] / "docs" / "instantsearch.md"
+MANUAL = Path(__file__).parents[2] / "docs/how-to/instantsearch.md"
 
 
 def test_the_how_to_has_a_facet_a_boost_and_related_documents(browser, cluster, index, tmp_path):

@@ -198,7 +198,7 @@ def test_the_api_is_described_without_outside_files(site):
 
 
 def test_every_parameter_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs" / "search.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/search.md").read_text()
     names = {**SearchRequest.model_fields, **TrendsRequest.model_fields, **RelatedRequest.model_fields}
     assert [name for name in names if f"`{name}`" not in manual] == []
 

@@ -37,7 +37,7 @@ def proxy(behind_a_proxy):
     behind_a_proxy[1].intercept = pass_on
 
 
-@pytest.mark.parametrize(("status", "advice"), [(401, "SWKEYS_USER"), (403, "docs/connecting.md")])
+@pytest.mark.parametrize(("status", "advice"), [(401, "SWKEYS_USER"), (403, "docs/reference/connecting.md")])
 def test_a_refusal_names_its_fix_and_passes(site, proxy, library, status, advice):
     proxy.intercept = lambda *_: Reply.error(status, "security_exception", "no permissions")
     for path in PATHS:

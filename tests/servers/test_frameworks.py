@@ -1,4 +1,4 @@
-"""The how-tos of docs/frameworks.md run as they are written, with the frameworks' own packages."""
+"""The how-tos of docs/how-to/frameworks.md run as they are written, with the frameworks' own packages."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from tests.support.knn import with_knn
 PYTHON = os.environ.get("SWKEYS_TEST_FRAMEWORKS")
 pytestmark = pytest.mark.skipif(not PYTHON, reason="make test-servers runs it")
 
-HOW_TOS = (Path(__file__).parents[2] / "docs/frameworks.md").read_text("utf-8")
+HOW_TOS = (Path(__file__).parents[2] / "docs/how-to/frameworks.md").read_text("utf-8")
 PUMP = "A heat pump warms the house. The heat pump takes its warmth from the air. A heat pump is quiet. " * 4
 SERVICE = "An engineer should come once a year. She cleans the filter and looks at the valves. " * 5
 

@@ -1,4 +1,4 @@
-"""The roles of docs/connecting.md, on servers with their security on. `make test-servers` runs these."""
+"""The documented roles, on servers with their security on. `make test-servers` runs these."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from tests.support.waiting import wait_until
 SERVER = os.environ.get("SWKEYS_TEST_SECURED", "")
 """`opensearch`, or a version of Elasticsearch."""
 RANKS = SERVER == "opensearch" or has_rank_features(SERVER)
-PAGE = (Path(__file__).parents[2] / "docs/connecting.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/connecting.md").read_text()
 FOR_ELASTICSEARCH, FOR_OPENSEARCH = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
 FIELDS = ("--field", "title", "--field", "text")
 

@@ -156,7 +156,7 @@ def has_valid_signature(request):
 
 
 def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs/connecting.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/connecting.md").read_text()
     for setting in fields(ConnectionSettings):
         assert f"`--{setting.name.replace('_', '-')}`" in page
         assert f"`{variable_of(setting.name)}`" in page

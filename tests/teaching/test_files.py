@@ -233,9 +233,13 @@ def test_a_weak_teacher_is_reported_early_and_gives_no_model(teach, chat, tmp_pa
 
 
 def test_a_teacher_that_copies_any_words_is_too_weak(teach, chat, file):
-    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
-    paragraphs = [part for page in sorted(pages) for part in page.read_text("utf-8").split("\n\n")]
-    prose = [(Document(part), []) for part in paragraphs if len(part) > 300 and part[0].isalpha()]
+    labels = Path(__file__).parents[2] / "training/labels"
+    lines = [
+        line
+        for name in ("forum-posts", "shop-tickets")
+        for line in (labels / f"{name}.jsonl").read_bytes().splitlines()
+    ]
+    prose = [(Document(json.loads(line)["text"]), []) for line in lines]
     file.write_text(as_lines(prose[:60]), "utf-8")
 
     def copy(request):
