@@ -17,6 +17,7 @@ from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.inputs import INPUT_TYPES, Inputs, parse_input
 from swkeys.cluster.setups import MOST_TARGETS, Setup, find_setup, options_from
 from swkeys.cluster.state import State
+from swkeys.keywords.core.options import Options
 from swkeys.keywords.core.sharing import sharing
 from swkeys.keywords.core.types import Document
 from swkeys.keywords.taggers.vocabulary.concepts import Vocabulary
@@ -144,6 +145,22 @@ def vocabulary_of(cluster: Cluster, setup: Setup) -> Vocabulary | None:
     """Returns the vocabulary that the setup's tags come from: its own, or else its model's."""
     name = next((name for name in ("vocabulary", "model") if name in setup.owner_inputs), None)
     return _vocabulary_in(cluster, name, setup.owner_inputs[name]) if name else None
+
+
+def facet_vocabulary_of(cluster: Cluster, setup: Setup) -> Vocabulary | None:
+    """Returns that vocabulary with the labels that the documents have."""
+    return as_renamed(vocabulary, setup.options) if (vocabulary := vocabulary_of(cluster, setup)) else None
+
+
+@lru_cache(maxsize=MOST_TARGETS)
+def as_renamed(vocabulary: Vocabulary, options: Options) -> Vocabulary:
+    """Returns it with the names that the owner's lists give its labels, which keep their ids and places."""
+    if not (options.renamed or options.synonyms):
+        return vocabulary
+    from swkeys.keywords.taggers.choosing.tags import Chooser  # they load numba
+    from swkeys.keywords.terms.profile.spellings import respell
+
+    return vocabulary.relabelled(respell(vocabulary.labels, Chooser(options, 0).own_spellings))
 
 
 @lru_cache(maxsize=8)

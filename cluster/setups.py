@@ -86,7 +86,10 @@ class Setup(Record, kw_only=True, tag="setup"):
     is_tenant: bool = False
     """Whether its name is a filtered alias, whose indices it may share with the setups of others."""
     decisions: str | None = None
-    """Names its decisions in the state index, whatever the setup comes to be called. None until the first."""
+    """Names this tag field's decisions in the state index, whatever the setup comes to be called.
+
+    It is None until the first.
+    """
     parent_field: str | None = None
     """The field that names the parent of each document, if its documents are chunks."""
     nested: str | None = None
@@ -232,6 +235,19 @@ def change_setup(
     for content in unsaved if stored else ():  # `forget` may have just taken one for unused
         blobs.store(state, content)
     return stored
+
+
+def change_target(
+    state: State, setup: Setup, change: Callable[[Setup], Setup | None], unsaved: Sequence[bytes] = ()
+) -> Setup:
+    """Does as `change_setup` to the tag field that `setup` stands for, and returns the whole setup."""
+
+    def changed(whole: Setup | None) -> Setup | None:
+        if not whole or not (old := whole.of_target(setup.target)) or not (new := change(old)):
+            return None
+        return new if old is whole else whole.with_further(new)
+
+    return change_setup(state, setup.name, changed, unsaved) or load_setup(state.cluster, setup.name)
 
 
 def list_setups(cluster: Cluster) -> list[Setup]:

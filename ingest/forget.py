@@ -61,25 +61,30 @@ def forget(cluster: Cluster, name: str, show: Callable[[int], object] = lambda r
     outdated = {key for key in renewed.earlier_options if _has_removed_entries(state, renewed, key)}
 
     report.decisions = purge_decisions(cluster, renewed) + purge_answers(cluster, renewed)
-    in_use = renewed.owner_inputs.get("corrections")
-    stale = {key for key in (in_use, *renewed.earlier_corrections) if key and _has_lost_sources(state, key)}
-    report.corrections_need_learning = in_use in stale
+    every = renewed.of_every_target()
+    in_use = {each.owner_inputs.get("corrections", "") for each in every}
+    kept = in_use.union(*(each.earlier_corrections for each in every))
+    stale = {key for key in kept if key and _has_lost_sources(state, key)}
+    report.corrections_need_learning = bool(in_use & stale)
 
     def has_outdated_model(each: Setup) -> bool:
         return missing.get((each.former_inputs or {}).get("model", ""), 0) > 0
+
+    def without_stale_inputs(each: Setup) -> Setup:
+        is_stale = has_outdated_model(each) or (each.former_inputs or {}).get("corrections") in stale
+        return replace(
+            each,
+            former_inputs=None if is_stale else each.former_inputs,
+            earlier_corrections=tuple(key for key in each.earlier_corrections if key not in stale),
+        )
 
     def without_history(latest: Setup | None) -> Setup | None:
         if not latest:
             return None
         report.dropped_former_model = any(map(has_outdated_model, latest.of_every_target()))
-        is_stale = (latest.former_inputs or {}).get("corrections") in stale
         return replace(
-            latest,
-            former_inputs=None if has_outdated_model(latest) or is_stale else latest.former_inputs,
-            further=tuple(
-                replace(f, former_inputs=None) if has_outdated_model(f) else f for f in latest.further
-            ),
-            earlier_corrections=tuple(key for key in latest.earlier_corrections if key not in stale),
+            without_stale_inputs(latest),
+            further=tuple(map(without_stale_inputs, latest.further)),
             earlier_options=tuple(key for key in latest.earlier_options if key not in outdated),
         )
 

@@ -75,11 +75,9 @@ def remove(
             raise SwkeysError(f"{name} is set up as {other.name}. Run: swkeys remove '{other.name}'")
         if not fields or not names:
             raise SwkeysError(f"{name} is not set up. swkeys status lists what is.")
-    if setup and not decisions and (decided := count_decisions(state, setup)):
-        raise SwkeysError(
-            f"{name} has {decided:,} decisions from review or teaching, which would be lost. Save them with "
-            f"swkeys decisions '{name}' --export FILE, and then add --decisions. Nothing was changed."
-        )
+    every = setup.of_every_target() if setup else []
+    for each in () if decisions else every:
+        _require_no_decisions(state, each, "" if each is setup else f" --target {each.target}")
     records = [followed for followed in state.find(Followed) if followed.setup == name]
     state.delete(Setup, [name])
     _wait_for_workers(state, records)
@@ -87,8 +85,9 @@ def remove(
         unfollow(state, followed.identity)
     state.delete(Pace, [name])
     drop_teaching(state, name)
+    for each in every:
+        drop_decisions(cluster, each)
     if setup:
-        drop_decisions(cluster, setup)
         blobs.delete_unused(state, used_blobs(cluster), at_once=True)
     report = RemovalReport(was_set_up=setup is not None)
     external = {followed.name for followed in records if followed.external_versions}
@@ -107,6 +106,7 @@ def remove_further(
     target: str,
     *,
     fields: bool,
+    decisions: bool = False,
     show: Callable[[int], object] = lambda cleared: None,
 ) -> RemovalReport:
     """Stops tagging into one further field. With `fields` it can be run again, to take out what is left."""
@@ -122,19 +122,32 @@ def remove_further(
     ]
     if not (fields and mapped):
         load_setup(cluster, name, target)
+    if (removed := setup.of_target(target)) and not decisions:
+        _require_no_decisions(state, removed, f" --target {target}")
 
     def without(latest: Setup | None) -> Setup | None:
         return latest and replace(latest, further=tuple(f for f in latest.further if f.target != target))
 
-    report = RemovalReport(was_set_up=setup.of_target(target) is not None)
+    report = RemovalReport(was_set_up=removed is not None)
     setup = change_setup(state, setup.name, without) or setup
     records = list(bring_up_to_date(state, setup, indices_of(cluster, setup)).values())
     _wait_for_workers(state, records)
+    if removed:
+        drop_decisions(cluster, removed)
     external = {followed.name for followed in records if followed.external_versions}
     for index_name in mapped if fields else ():
         known = versioning_of(setup.versioning, (), seen_external=index_name in external)
         _clear(cluster, index_name, setup.name, target, known, report, show)
     return report
+
+
+def _require_no_decisions(state: State, setup: Setup, option: str) -> None:
+    if decided := count_decisions(state, setup):
+        raise SwkeysError(
+            f"{setup.name} has {decided:,} decisions from review or teaching, which would be lost. Save them "
+            f"with swkeys decisions '{setup.name}'{option} --export FILE, and then add --decisions. "
+            "Nothing was changed."
+        )
 
 
 def _wait_for_workers(state: State, records: list[Followed]) -> None:

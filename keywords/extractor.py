@@ -30,7 +30,7 @@ from swkeys.keywords.terms.corpus import AskedCounts, Corpus, Counts, Frequencie
 from swkeys.keywords.terms.profile.profile import Profile
 from swkeys.keywords.terms.profile.sample import Sample, fits
 from swkeys.keywords.terms.profile.sample_vectors import sample_vectors
-from swkeys.keywords.terms.profile.spellings import long_form_to_search, plain_spelling, variant_keys
+from swkeys.keywords.terms.profile.spellings import long_form_to_search, plain_spelling, respell, variant_keys
 from swkeys.keywords.terms.vectors import vectors_for
 from swkeys.keywords.text.analysis.records import CAPITAL, LOWER, NAME, NOUN
 from swkeys.keywords.text.analysis.repeats import sentences_of, without_repeats
@@ -237,7 +237,7 @@ class Extractor:
     def _known_spelling(self, tag: str) -> tuple[str | None, list[str]]:
         """Returns the tag's value in the vocabulary, the lists or the profile, and how it can be read."""
         if self.vocabulary and (concept := self.vocabulary.find(tag)) is not None:
-            return self.vocabulary.labels[concept], []
+            return respell([self.vocabulary.labels[concept]], self._chooser.own_spellings)[0], []
         spellings, own = self._profile_for(None).spellings, self._chooser.own_spellings
         readings = [reading for tags in self._readings(tag, True) for reading in tags]
         keys = variant_keys([" ".join(each.split()) for each in (tag, *readings)])
@@ -254,7 +254,7 @@ class Extractor:
             batch, roles = found.batch, found.batch.tokens["role"]
             terms = found.terms[found.terms["length"] == len(roles)] if only_whole else found.terms
             if self._concepts:
-                yield self._concepts.finder.labels_in(batch, only_whole)
+                yield respell(self._concepts.finder.labels_in(batch, only_whole), self._chooser.own_spellings)
             yield self._chooser.spell(batch, terms, spellings)
             # A query's capitals are no guide, so each plural is tried as a common noun and as a name.
             for shape, role in ((LOWER, NOUN), (CAPITAL, NAME)):

@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
 
 from swkeys.cluster.decisions import PERSON, count_decisions
+from swkeys.cluster.setups import load_setup
 from swkeys.ingest.following.followed import RETAGGING
 from swkeys.ingest.following.presence import living_workers
 from swkeys.ingest.lists import LISTS
@@ -54,8 +55,11 @@ def api_routes(index: ReviewedIndex, tags: Tags, queue: Queue, learning: Learnin
     def overview() -> models.Overview:
         """Counts the documents and the decisions, and says whether changes are still being written."""
         setup, is_writing = index.setup(), index.writes_waiting > 0
+        every = load_setup(index.cluster, index.name).of_every_target()
         return models.Overview(
             index=setup.name,
+            target=setup.target,
+            other_targets=[other.target for other in every if other.target != setup.target],
             documents=index.count(),
             reviewed=count_decisions(index.state, setup, PERSON),
             has_corrections="corrections" in setup.owner_inputs,

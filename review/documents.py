@@ -11,11 +11,12 @@ from swkeys.cluster.reading.checkpoints import all_visible_checkpoints
 from swkeys.cluster.reading.indices import resolve
 from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
-from swkeys.cluster.tags import keywords_in, read_tags, value_at
+from swkeys.cluster.tags import keywords_in, read_tags, texts_at, value_at
 from swkeys.errors import SwkeysError
 from swkeys.ingest.decisions.documents import Hit, hits_with_ids
 from swkeys.ingest.extraction.process import borrowed_extraction
-from swkeys.ingest.tagging.documents import Outcome, lists_of
+from swkeys.ingest.parents.inherited import refused, with_parent
+from swkeys.ingest.tagging.documents import Outcome, Tags, lists_of
 from swkeys.keywords.core.types import Keyword
 from swkeys.keywords.taggers.decided import tag_key
 from swkeys.review import models
@@ -84,6 +85,7 @@ def shown(
     views = []
     for hit, seen, its, keywords in zip(hits, documents, decided, tags, strict=True):
         read = shown_text(hit, setup, max(_READ_FOR_TITLE, 4 * longest))
+        inherited = {*texts_at(_source(hit), f"{setup.target}.inherited")}
         views.append(
             models.ShownDocument(
                 **seen.address._asdict(),
@@ -91,7 +93,10 @@ def shown(
                 title=_clipped(read.title, 2 * _LONGEST_TITLE),
                 text=_clipped(read.text, longest),
                 is_cut=len(read.text) > longest,
-                tags=[models.ShownTag(text=t, weight=weight, reason=its.reason(t)) for t, weight in keywords],
+                tags=[
+                    models.ShownTag(text=t, weight=weight, reason=its.reason(t), is_inherited=t in inherited)
+                    for t, weight in keywords
+                ],
                 removed=list(its.person.removed) if its.person else [],
                 is_confirmed=bool(its.person and its.person.room == 0),
             )
@@ -166,7 +171,7 @@ def written(index: ReviewedIndex, hit: Hit) -> tuple[Hit, str | None]:
             index.write([located(hit, setup).address])
             hit = _hit_at(index, setup, place)
             [decided] = decisions_for(index.state, setup, [located(hit, setup)])
-            if not index.tagger(setup).documents.lacks(_source(hit), decided.choices()):
+            if not index.tagger().lacks(_source(hit), decided.choices()):
                 return hit, None
     except SwkeysError as error:
         reason = str(error)
@@ -196,7 +201,7 @@ def _hit_at(index: ReviewedIndex, setup: Setup, place: models.Place) -> Hit:
 def _due_tags(
     index: ReviewedIndex, setup: Setup, hits: Sequence[Hit], decided: Sequence[Decided]
 ) -> list[list[Keyword]]:
-    tagger, sources = index.tagger(setup).documents, [_source(hit) for hit in hits]
+    tagger, sources = index.tagger(), [_source(hit) for hit in hits]
     checked = [
         tagger.pending(source, value_at(source, setup.target), choices=its.choices())
         for source, its in zip(sources, decided, strict=True)
@@ -207,16 +212,23 @@ def _due_tags(
             made = iter(extraction.make_tags(tagger.collection, waiting))
     outcomes = [next(made) if pending else None for pending in checked]
     return [
-        keywords_in(outcome) if isinstance(outcome, dict) else read_tags(source, setup)
-        for source, outcome in zip(sources, outcomes, strict=True)
+        _with_inherited(outcome, source, its, setup)
+        if isinstance(outcome, dict)
+        else read_tags(source, setup)
+        for source, outcome, its in zip(sources, outcomes, decided, strict=True)
     ]
+
+
+def _with_inherited(tags: Tags, source: dict[str, Any], decided: Decided, setup: Setup) -> list[Keyword]:
+    terms = list(texts_at(source, f"{setup.target}.parent_terms"))
+    return keywords_in(with_parent(tags, terms, refused(terms, decided.choices(), setup), None))
 
 
 def _as_in_facet(index: ReviewedIndex, setup: Setup, tags: list[str]) -> list[str]:
     """Returns each tag as the vocabulary or the facet has it. One that is new stays as it was typed."""
     if not tags:
         return []
-    extractor = index.tagger(setup).documents.collection.extractor()
+    extractor = index.tagger().collection.extractor()
     if vocabulary := extractor.vocabulary:
         tags = [tag if vocabulary.find(tag) is None else extractor.facet_value(tag) for tag in tags]
     forms = [(tag, extractor.facet_value(tag), tag.lower()) for tag in tags]

@@ -11,7 +11,7 @@ from swkeys.cluster.connection import Cluster, ClusterError
 from swkeys.cluster.connection.errors import reasons_in
 from swkeys.cluster.decisions import Address
 from swkeys.cluster.reading.queries import all_of, search
-from swkeys.cluster.setups import Setup, change_setup, indices_of, load_setup
+from swkeys.cluster.setups import Setup, change_target, indices_of, load_setup
 from swkeys.cluster.state import State
 from swkeys.errors import SwkeysError
 from swkeys.ingest.decisions import with_decisions
@@ -20,20 +20,25 @@ from swkeys.ingest.following.adoption import bring_up_to_date
 from swkeys.ingest.following.followed import Followed
 from swkeys.ingest.setup import with_earlier_options
 from swkeys.ingest.tagging.batch import BatchTagger
+from swkeys.ingest.tagging.documents import DocumentTagger
 from swkeys.ingest.tagging.matching import tag_matching
 
 log = logging.getLogger(__name__)
 
 
 class ReviewedIndex:
-    """Reads and changes one setup and its documents. Threads may share it."""
+    """Reads and changes one tag field of a setup, by default its first. Threads may share it."""
 
-    def __init__(self, cluster: Cluster, name: str) -> None:
+    def __init__(self, cluster: Cluster, name: str, target: str | None = None) -> None:
         self.cluster, self.name, self.state = cluster, name, State(cluster)
         # The lists and what is learned belong to the whole setup, so a part of it must not pass for all.
         if (setup := load_setup(cluster, name)).name != name:
             raise SwkeysError(f"{name} is set up as a part of {setup.name}. Give that name in its place.")
-        self._tagger = BatchTagger(self.state, setup)
+        if (field := load_setup(cluster, name, target)).nested:
+            raise SwkeysError(
+                f"{target} tags the parts of {field.nested}. Only whole documents can be reviewed."
+            )
+        self.target, self._tagger = field.target, BatchTagger(self.state, setup)
         self._writing, self._counting = threading.Lock(), threading.Lock()
         self._background = ThreadPoolExecutor(1, "swkeys-review")
         self.writes_waiting = 0
@@ -42,14 +47,19 @@ class ReviewedIndex:
         """Why the last of those failed, if it did."""
 
     def setup(self, *, to_write: bool = False) -> Setup:
-        """Returns the setup as it is now. With `to_write`, it is ready to have decisions and a history."""
-        setup = load_setup(self.cluster, self.name)
+        """Returns the tag field's setup as it is now. With `to_write`, it is ready to have decisions."""
+        setup = load_setup(self.cluster, self.name, self.target)
         return with_decisions(self.cluster, setup) if to_write else setup
 
-    def tagger(self, setup: Setup) -> BatchTagger:
-        if (tagger := self._tagger).setup != setup:
+    def tagger(self) -> DocumentTagger:
+        """Returns the tagger of the field under review."""
+        first = self._writer().documents
+        return next((each for each in first.further if each.setup.target == self.target), first)
+
+    def _writer(self) -> BatchTagger:
+        if (tagger := self._tagger).setup != (setup := load_setup(self.cluster, self.name)):
             earlier, tagger = tagger, BatchTagger(self.state, setup)
-            tagger.documents.collection.keep_counts_of(earlier.documents.collection)
+            tagger.documents.keep_counts_of(earlier.documents)
             self._tagger = tagger
         return tagger
 
@@ -85,32 +95,27 @@ class ReviewedIndex:
             tag: hits["total"]["value"] for tag, hits in self.with_each_tag(setup, tags, {"size": 0}).items()
         }
 
-    def change(self, change: Callable[[Setup], Setup], unsaved: Sequence[bytes] = ()) -> Setup:
+    def change(self, change: Callable[[Setup], Setup], unsaved: Sequence[bytes] = ()) -> None:
         """Stores a change of the lists or the corrections, and has workers begin to retag."""
-        self.setup(to_write=True)
-        changed = change_setup(
-            self.state, self.name, lambda old: old and with_earlier_options(change(old), old), unsaved
-        )
-        setup = changed or self.setup()
-        bring_up_to_date(self.state, setup, indices_of(self.cluster, setup))
-        return setup
+        setup = self.setup(to_write=True)
+        whole = change_target(self.state, setup, lambda old: with_earlier_options(change(old), old), unsaved)
+        bring_up_to_date(self.state, whole, indices_of(self.cluster, whole))
 
     def write(self, addresses: Sequence[Address]) -> None:
         """Has these documents show their decisions."""
         with self._writing:
-            write_with(self.tagger(self.setup()), addresses)
+            write_with(self._writer(), addresses)
 
     def write_soon(self, addresses: Sequence[Address]) -> None:
-        self._soon(lambda: write_with(self.tagger(self.setup()), addresses))
+        self._soon(lambda: write_with(self._writer(), addresses))
 
     def retag_soon(self, query: dict[str, Any]) -> None:
         """Retags the documents that a change is known to touch, ahead of the workers' slow pass over all."""
         self._soon(partial(self._retag, query))
 
     def _retag(self, query: dict[str, Any]) -> None:
-        setup = self.setup()
-        for followed in self.followed(setup):
-            tag_matching(self.tagger(setup), followed, query, force=False, goes_on=self._is_open)
+        for followed in self.followed(self.setup()):
+            tag_matching(self._writer(), followed, query, force=False, goes_on=self._is_open)
 
     def _is_open(self) -> bool:
         return threading.main_thread().is_alive()

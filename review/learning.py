@@ -45,7 +45,7 @@ class Learning:
         """Learns from the latest decisions, on top of the setup's tagger. Nothing is stored."""
         index, setup = self._index, self._index.setup()
         require_one_tenant(index.cluster, setup.name, self._across_aliases)
-        collection = index.tagger(setup).documents.collection
+        collection = index.tagger().collection
         with self._learning:
             in_use = collection.extractor()
             below = collection.extractor(

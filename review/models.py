@@ -65,6 +65,8 @@ class ShownTag(Model):
     weight: float
     reason: str | None = None
     """Who decided on it, if anyone did."""
+    is_inherited: bool = False
+    """Whether the document is a chunk that has this tag only from its parent."""
 
 
 class ShownDocument(Model):
@@ -237,6 +239,9 @@ class Imported(Done):
 
 class Overview(Model):
     index: str
+    target: str
+    """The tag field under review."""
+    other_targets: list[str]
     documents: int
     reviewed: int
     """How many documents have a person's decision."""

@@ -105,7 +105,8 @@ class Tags:
         setup = self._index.setup()
         names = {*tags, *(str(name) for edit in edits for name in edit[1:3] if name not in (None, LISTED))}
         self.note([*names, *(str(edit.after) for edit in edits if edit.after not in (None, LISTED))])
-        self._index.retag_soon({"terms": {setup.terms_field: sorted(names)}})
+        holding = [{"terms": {field: sorted(names)}} for field in (setup.terms_field, setup.broader_field)]
+        self._index.retag_soon({"bool": {"should": holding}})
         # A tag that is unblocked or newly protected is on no document yet, so we go by its words.
         for edit in edits[:_COMPLETIONS]:
             if (edit.part == "protect") == bool(edit.after):

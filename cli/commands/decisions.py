@@ -18,15 +18,21 @@ if TYPE_CHECKING:
 @click.argument("index")
 @click.option(
     "--export",
-    "target",
+    "destination",
     type=click.Path(path_type=Path, dir_okay=False),
     help="Write them to this file: JSON Lines to import, or a table to read if it ends in .csv.",
 )
 @click.option("--import", "source", type=click.File("rb"), help="Add those of an exported file.")
+@click.option("--target", metavar="NAME", help="Take those of this further tag field.")
 @format_option()
 @cluster_options
 def command(
-    cluster: "Cluster", index: str, target: Path | None, source: BinaryIO | None, output_format: str
+    cluster: "Cluster",
+    index: str,
+    target: str | None,
+    destination: Path | None,
+    source: BinaryIO | None,
+    output_format: str,
 ) -> None:
     """Count the documents of INDEX whose tags people or a language model decided on.
 
@@ -37,9 +43,9 @@ def command(
     from swkeys.review.index import ReviewedIndex
     from swkeys.review.tags import Tags
 
-    if target and source:
+    if destination and source:
         raise SwkeysError("Give --export or --import, not both.")
-    reviewed, report, lines = ReviewedIndex(cluster, index), {}, []
+    reviewed, report, lines = ReviewedIndex(cluster, index, target), {}, []
     if source:
         imported = transfer.import_decisions(
             reviewed, Tags(reviewed), source.read(transfer.LARGEST_IMPORT + 1)
@@ -55,12 +61,12 @@ def command(
             )
         if reviewed.problem:
             echo(reviewed.problem, err=True)
-    with replaced_at_end(target, []) as written:
-        if target and written:
-            export = transfer.exported_as_csv if target.suffix.lower() == ".csv" else transfer.exported
+    with replaced_at_end(destination, []) as written:
+        if destination and written:
+            export = transfer.exported_as_csv if destination.suffix.lower() == ".csv" else transfer.exported
             with written.open("wb") as stream:
                 stream.writelines(export(reviewed))
-            lines.append(f"Wrote {target}.")
+            lines.append(f"Wrote {destination}.")
     counts = {str(by): count_decisions(reviewed.state, reviewed.setup(), by) for by in (PERSON, TEACHER)}
     if output_format == "json":
         print_json(report | {"decisions": counts})

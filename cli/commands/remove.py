@@ -31,7 +31,7 @@ def command(
 
     with progress_bar(index) as show:
         if target:
-            report = remove_further(cluster, index, target, fields=fields, show=show)
+            report = remove_further(cluster, index, target, fields=fields, decisions=decisions, show=show)
         else:
             report = remove(cluster, index, fields=fields, decisions=decisions, show=show)
     if output_format == "json":

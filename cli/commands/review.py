@@ -26,11 +26,18 @@ _WARNING = (
 
 @click.command("review", short_help="Serve the page for correcting tags.")
 @click.argument("index")
+@click.option("--target", metavar="NAME", help="Review this further tag field, and not the first.")
 @listening_options(8002)
 @across_aliases_option
 @cluster_options
 def command(
-    index: str, host: str, port: int, allow_host: tuple[str, ...], across_aliases: bool, cluster: "Cluster"
+    index: str,
+    target: str | None,
+    host: str,
+    port: int,
+    allow_host: tuple[str, ...],
+    across_aliases: bool,
+    cluster: "Cluster",
 ) -> None:
     """Serve the page on which people correct the tags of INDEX, and its JSON API.
 
@@ -45,7 +52,7 @@ def command(
     from swkeys.review.app import create_app
     from swkeys.review.index import ReviewedIndex
 
-    reviewed = ReviewedIndex(cluster, index)
+    reviewed = ReviewedIndex(cluster, index, target)
 
     def make_app(hosts: Sequence[str]) -> "FastAPI":
         warm_up()

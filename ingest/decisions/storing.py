@@ -17,9 +17,8 @@ from swkeys.cluster.decisions.records import (
     group_of,
     in_groups,
 )
-from swkeys.cluster.setups import Setup, change_setup, list_setups
+from swkeys.cluster.setups import Setup, change_target, list_setups, load_setup
 from swkeys.cluster.state import State
-from swkeys.errors import SwkeysError
 from swkeys.keywords.core.types import Keyword
 
 _STORED_AT_ONCE = 1000
@@ -31,12 +30,11 @@ def with_decisions(cluster: Cluster, setup: Setup) -> Setup:
 
 
 def _with_token(state: State, setup: Setup, token: str) -> Setup:
-    def marked(latest: Setup | None) -> Setup | None:
-        return replace(latest, decisions=token) if latest and latest.decisions == setup.decisions else None
+    def marked(latest: Setup) -> Setup | None:
+        return replace(latest, decisions=token) if latest.decisions == setup.decisions else None
 
-    if stored := change_setup(state, setup.name, marked) or state.get(Setup, setup.name):
-        return stored
-    raise SwkeysError(f"{setup.name} is not set up. Run: swkeys setup {setup.name} --field FIELD")
+    change_target(state, setup, marked)
+    return load_setup(state.cluster, setup.name, setup.target)
 
 
 def store_taught(
@@ -71,12 +69,17 @@ def drop_decisions(cluster: Cluster, setup: Setup, by: Decider | None = None) ->
 
 def with_own_decisions(cluster: Cluster, setup: Setup) -> Setup:
     """Gives a setup copies of the decisions that it shares with the setup that it was made from."""
-    state, shares = State(cluster), (s for s in list_setups(cluster) if s.decisions == setup.decisions)
-    if not setup.decisions or all(other.name == setup.name for other in shares):
+    state, others = State(cluster), [other for other in list_setups(cluster) if other.name != setup.name]
+    taken = {each.decisions for other in others for each in other.of_every_target() if each.decisions}
+    if not (sharing := [each for each in setup.of_every_target() if each.decisions in taken]):
         return setup
-    token = secrets.token_hex(8)
-    for page in state.pages(Decision, in_groups(setup)):
-        groups = (group_of(replace(setup, decisions=token), decision.by) for decision in page)
-        copies = [replace(d, key=f"{token}{d.key}", identity=g) for d, g in zip(page, groups, strict=True)]
-        state.put({copy.key: copy for copy in copies})
-    return _with_token(state, setup, token)
+    for each in sharing:
+        token = secrets.token_hex(8)
+        for page in state.pages(Decision, in_groups(each)):
+            groups = (group_of(replace(each, decisions=token), decision.by) for decision in page)
+            copies = [
+                replace(d, key=f"{token}{d.key}", identity=g) for d, g in zip(page, groups, strict=True)
+            ]
+            state.put({copy.key: copy for copy in copies})
+        _with_token(state, each, token)
+    return load_setup(cluster, setup.name)

@@ -21,6 +21,7 @@ from swkeys.errors import SwkeysError
 from swkeys.ingest.decisions.documents import hits_with_ids
 from swkeys.ingest.following.followed import Followed
 from swkeys.ingest.tagging.batch import BatchTagger, Tally
+from swkeys.ingest.tagging.documents import DocumentTagger
 from swkeys.ingest.tagging.matching import tag_matching
 
 log = logging.getLogger(__name__)
@@ -53,11 +54,17 @@ def write_with(tagger: BatchTagger, addresses: Iterable[Address]) -> Tally:
 
 def purge_decisions(cluster: Cluster, setup: Setup) -> int:
     """Deletes every decision whose document is gone, with its history, and returns how many there were."""
-    if not setup.decisions:
-        return 0
-    tagger = BatchTagger(State(cluster), setup)
-    all_visible_checkpoints(cluster, list(resolve(cluster, setup.name).values()))
-    return sum(_check(tagger, page, 0)[0] for page in tagger.state.pages(Decision, in_groups(setup)))
+    state, purged = State(cluster), 0
+    for field in _with_decisions(BatchTagger(state, setup)):
+        all_visible_checkpoints(cluster, list(resolve(cluster, setup.name).values()))
+        purged += sum(
+            _check(state, field, page, 0)[0] for page in state.pages(Decision, in_groups(field.setup))
+        )
+    return purged
+
+
+def _with_decisions(tagger: BatchTagger) -> list[DocumentTagger]:
+    return [field for field in (tagger.documents, *tagger.documents.further) if field.setup.decisions]
 
 
 def check_some(tagger: BatchTagger) -> None:
@@ -66,7 +73,12 @@ def check_some(tagger: BatchTagger) -> None:
     Deletes leave nothing in the change feed, so they have to be looked for. The round also writes any
     decision that its document lacks, as after a crash.
     """
-    state, setup, now = tagger.state, tagger.setup, time.time()
+    for field in _with_decisions(tagger):
+        _check_next(tagger, field)
+
+
+def _check_next(tagger: BatchTagger, field: DocumentTagger) -> None:
+    state, setup, now = tagger.state, field.setup, time.time()
     key = setup.decisions or ""
     last = state.get(Round, key) or Round(identity=group_of(setup, PERSON))
     if not last.after:
@@ -81,28 +93,30 @@ def check_some(tagger: BatchTagger) -> None:
     page = state.find(Decision, in_groups(setup), rest, limit=_CHECKED_AT_ONCE, sort=["document"])
     if after := page[-1].document if len(page) == _CHECKED_AT_ONCE else "":
         page += state.find(Decision, in_groups(setup), {"term": {"document": after}})
-    _, behind, is_settled = _check(tagger, page, _SECONDS_KEPT_WITHOUT_INDEX)
+    _, behind, is_settled = _check(state, field, page, _SECONDS_KEPT_WITHOUT_INDEX)
     try:
-        write_with(tagger, () if setup.retag_paused else behind)
+        write_with(tagger, () if tagger.setup.retag_paused else behind)
     except SwkeysError as error:  # a blocked index must not keep the round from the deletes in others
         log.info("%s waits for some decisions to be written: %s", setup.name, error)
         is_settled = False
     state.put({key: replace(last, after=after, changes=last.changes if is_settled else -1)}, refresh=False)
 
 
-def _check(tagger: BatchTagger, page: Sequence[Decision], patience: float) -> tuple[int, list[Address], bool]:
+def _check(
+    state: State, field: DocumentTagger, page: Sequence[Decision], patience: float
+) -> tuple[int, list[Address], bool]:
     """Deletes the decisions that hold for no document.
 
     Returns their number, the documents whose tags lack a decision, and whether searches saw every change.
     """
-    state, setup = tagger.state, tagger.setup
+    setup = field.setup
     hits = list(hits_with_ids(state.cluster, setup, {decision.document for decision in page}))
     documents = [located(hit, setup) for hit in hits]
     decided = decisions_for(state, setup, documents, keep_up=True)
     behind = [
         seen.address
         for hit, seen, its in zip(hits, documents, decided, strict=True)
-        if any(its) and tagger.documents.lacks(hit.get("_source", {}), its.choices())
+        if any(its) and field.lacks(hit.get("_source", {}), its.choices())
     ]
     holding = {decision.key for its in decided for decision in its if decision}
     names = {identity: name for name, identity in identities_of(state, setup).items()}

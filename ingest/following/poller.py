@@ -150,7 +150,7 @@ class Poller:
             self.presence.forget_the_dead()
             blobs.delete_unused(self.state, used_blobs(self.state.cluster))
         for setup in self.watchlist.setups if self.watchlist else ():
-            if setup.decisions:
+            if any(each.decisions for each in (setup, *setup.further)):
                 self.send(Job("", setup.name, DECISIONS, 0, -1))
         for identity, watch in self.watchlist.watches.items() if self.watchlist else ():
             if watch.setup.parent_field and not watch.is_loading():

@@ -6,9 +6,10 @@ The fingerprint covers only the chunk's own tags, so a change of the parent's ne
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from swkeys.cluster.setups import Setup
 from swkeys.cluster.tags import PARENT_KEYS, concept_fields, keywords_in, stored_form
 from swkeys.keywords.core.types import Keyword
-from swkeys.keywords.taggers.decided import tag_key
+from swkeys.keywords.taggers.decided import Choices, tag_key
 from swkeys.keywords.taggers.vocabulary.concepts import Vocabulary
 
 _WEIGHT = 0.2
@@ -23,6 +24,14 @@ def own_keywords(tags: Mapping[str, Any]) -> list[Keyword]:
     # An owner's partial update can leave the list of earlier tags behind.
     is_current = [text for text, _ in keywords[-len(inherited) :]] == inherited
     return keywords[: -len(inherited)] if is_current else keywords
+
+
+def refused(terms: Sequence[str], decided: Iterable[Choices], setup: Setup) -> list[str]:
+    """Returns the tags that a chunk must not inherit: all, once a person has confirmed its list."""
+    removed: list[str] = []
+    for choices in decided:
+        removed += terms if choices.room == 0 and not choices.is_cut else choices.removed
+    return [name for tag in removed for name in (tag, setup.options.renamed.get(tag, tag))]
 
 
 def with_parent(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from swkeys.cluster.collection import vocabulary_of
+from swkeys.cluster.collection import facet_vocabulary_of
 from swkeys.cluster.decisions import Address, Located
 from swkeys.cluster.decisions.matching import holding, stored_for
 from swkeys.cluster.failures import Failure, failures_of, replace_failures
@@ -24,7 +24,7 @@ from swkeys.cluster.writing.source import DocumentError, Source
 from swkeys.cluster.writing.write_back import Change, write_back
 from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import ExtractionProcess, Poison
-from swkeys.ingest.parents.inherited import are_same, with_parent
+from swkeys.ingest.parents.inherited import are_same, refused, with_parent
 from swkeys.ingest.parents.sharing import Inheritance, inherit
 from swkeys.ingest.tagging.documents import Content, DocumentTagger
 from swkeys.ingest.tagging.nested import NestedOutcome, tag_nested
@@ -87,7 +87,10 @@ class BatchTagger:
         Without `inheritance`, chunks keep what they have from their parents.
         """
         poisons = {failure.poison: failure.reason for failure in earlier if not force}
-        decided, force_or_not = self._choices(index, hits, keep_up), {"force": force, "automatic": automatic}
+        decided, force_or_not = (
+            self._choices(self.setup, index, hits, keep_up),
+            {"force": force, "automatic": automatic},
+        )
         contents = defaultdict[Hashable, dict[int, Content]](dict)
         with sharing({} if self.documents.further else None):
             verdicts = self._judge_field(
@@ -105,8 +108,11 @@ class BatchTagger:
                     outcomes = tag_nested(tagger, path, sources, extraction, poisons, **force_or_not)
                     verdicts = self._with_nested(read, outcomes, tagger.setup.target)
                     continue
-                found = self._judge_field(tagger, hits, extraction, poisons, {}, contents, **force_or_not)
-                found = self._with_parents(tagger, hits, found, {}, inheritance)
+                decided = self._choices(tagger.setup, index, hits, keep_up)
+                found = self._judge_field(
+                    tagger, hits, extraction, poisons, decided, contents, **force_or_not
+                )
+                found = self._with_parents(tagger, hits, found, decided, inheritance)
                 verdicts = self._joined(verdicts, found, tagger.setup.target)
         return verdicts
 
@@ -138,13 +144,13 @@ class BatchTagger:
         if not inheritance:
             return verdicts
         target, by_id = tagger.setup.target, {verdict.hit.id: verdict for verdict in verdicts}
-        vocabulary = vocabulary_of(self.state.cluster, tagger.setup) if tagger.setup.owner_inputs else None
+        vocabulary = facet_vocabulary_of(self.state.cluster, tagger.setup)
         for hit in hits:
             terms = inheritance.terms.get((target, hit.id, hit.routing), [])
             verdict = by_id.get(hit.id) or Verdict(hit, Source(hit.source, target))
             if verdict.source and not verdict.error:
                 held = verdict.source.tags
-                removed = [tag for choices in decided.get(hit.id, ()) for tag in choices.removed]
+                removed = refused(terms, decided.get(hit.id, ()), tagger.setup)
                 tags = with_parent(verdict.tags or held, terms, removed, vocabulary)
                 if verdict.tags or not are_same(tags, held):
                     by_id[hit.id] = verdict._replace(tags=tags)
@@ -216,17 +222,17 @@ class BatchTagger:
         return verdicts
 
     def _choices(
-        self, index: Index, hits: Sequence[Revision], keep_up: bool
+        self, setup: Setup, index: Index, hits: Sequence[Revision], keep_up: bool
     ) -> dict[str, tuple[Choices, ...]]:
         """Returns what was decided about these documents of one shard, by id."""
-        stored, documents = stored_for(self.state, self.setup, [hit.id for hit in hits]), []
+        stored, documents = stored_for(self.state, setup, [hit.id for hit in hits]), []
         for hit in hits if stored else ():
             if (hit.id, hit.routing) in stored:
                 with suppress(DocumentError):
-                    text = Source(hit.source, self.setup.target).leading_to(self.setup.fields)
+                    text = Source(hit.source, setup.target).leading_to(setup.fields)
                     address = Address(index.name, hit.id, hit.routing)
-                    documents.append(Located(address, document_of(text, self.setup), hit.version, hit.seq_no))
-        found = holding(self.state, self.setup, stored, documents, keep_up=keep_up)
+                    documents.append(Located(address, document_of(text, setup), hit.version, hit.seq_no))
+        found = holding(self.state, setup, stored, documents, keep_up=keep_up)
         return {seen.address.id: its.choices() for seen, its in zip(documents, found, strict=True)}
 
     def tag(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from swkeys.cluster.collection import AbstractCollection, IndexedCollection
+from swkeys.cluster.collection import AbstractCollection, IndexedCollection, as_renamed
 from swkeys.cluster.connection import Cluster
 from swkeys.cluster.frequencies import ClusterFrequencies
 from swkeys.cluster.inputs import Inputs
@@ -185,7 +185,8 @@ def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[
     """Extracts the keywords, and leaves stored tags alone unless they really change."""
     if not batch:
         return []
-    counts, vocabulary = collection.counts(), collection.extractor().vocabulary
+    counts, in_use = collection.counts(), collection.extractor()
+    vocabulary = as_renamed(in_use.vocabulary, in_use.options) if in_use.vocabulary else None
 
     def extract(places: Sequence[int], inputs: Inputs | None = None, **changed: Any) -> dict[int, Any]:
         if not places:
@@ -223,7 +224,7 @@ def make_tags(collection: AbstractCollection, batch: Sequence[Pending]) -> list[
             if isinstance(before[place], TextError) or not are_alike(before[place], new[place]):
                 doubtful.remove(place)
 
-    options = collection.extractor().options
+    options = in_use.options
     # A worker may lack the language of a text that its writer could tag.
     kept |= {
         place

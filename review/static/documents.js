@@ -35,11 +35,12 @@ function editor(shown) {
   function draw(latest) {
     shown = latest;
     const hadFocus = list.contains(document.activeElement);
-    const held = ({ text, weight, reason }) => {
+    const held = ({ text, weight, reason, is_inherited }) => {
       const onclick = () => (item.classList.add("removed"), decide({ remove: [text] }, `Removed “${text}”.`));
       const item = h(
         `li.tag.editable${reason ? ".decided" : ""}`, { "--share": weight, title: reason },
-        h("bdi", text), reason && h("span.unseen", reason), h("button", { "aria-label": `Remove ${text}`, onclick }, "×"),
+        h("bdi", text), reason && h("span.unseen", reason), is_inherited && h("small", "from its parent"),
+        h("button", { "aria-label": `Remove ${text}`, onclick }, "×"),
       );
       return item;
     };

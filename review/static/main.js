@@ -55,8 +55,9 @@ async function watch(wasWriting = false) {
   const overview = await get("overview").catch(() => null);
   clearTimeout(timer);
   if (!overview) return;
-  const { index, is_writing, is_retagging, has_workers, problem } = overview;
-  fill(document.getElementById("index"), index);
+  const { index, target, other_targets, is_writing, is_retagging, has_workers, problem } = overview;
+  const others = other_targets.length > 0 && `This page changes the tags in ${target}. For ${other_targets.join(" or ")}, start swkeys review with --target.`;
+  fill(document.getElementById("index"), others ? h("span", { title: others }, `${index} · ${target}`) : index);
   const retagging = has_workers ? "Workers are retagging the index. You can carry on meanwhile." : "Some documents wait to be retagged, but no worker is running. Start one with: swkeys worker";
   const text = problem ?? (is_writing ? "Writing the change to its documents…" : is_retagging && retagging);
   fill(progress, text).hidden = !text;

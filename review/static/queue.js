@@ -59,7 +59,7 @@ export async function queue(main, parameters, signal) {
       h("li", h(
         `button${added.includes(text) ? ".added" : ""}`,
         { "aria-pressed": removed.has(text), "aria-label": `Remove ${text}`, onclick: (event) => toggle(at, event) },
-        h("kbd", DIGITS[at] ?? ""), h("bdi", text), h("span.sign", { "aria-hidden": true }),
+        h("kbd", DIGITS[at] ?? ""), h("bdi", text), shown.tags[at]?.is_inherited && h("small", "from its parent"), h("span.sign", { "aria-hidden": true }),
       ));
     draw = () => fill(list, tagsOf(review).map(row), !tagsOf(review).length && h("li.hint", "It has no tags yet."));
     draw();

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import msgspec
 
-from swkeys.cluster.collection import IndexedCollection, vocabulary_of
+from swkeys.cluster.collection import IndexedCollection, facet_vocabulary_of
 from swkeys.cluster.connection import Cluster, ClusterError
 from swkeys.cluster.reading.queries import search
 from swkeys.cluster.setups import Setup, find_setup, list_setups
@@ -71,7 +71,7 @@ class SearchIndex:
     @cached_property
     def vocabulary(self) -> Vocabulary | None:
         """Returns the owner's vocabulary, or that of their model."""
-        return vocabulary_of(self.collection.cluster, self.setup) if self.collection else None
+        return facet_vocabulary_of(self.collection.cluster, self.setup) if self.collection else None
 
     @cached_property
     def hierarchy(self) -> Hierarchy | None:

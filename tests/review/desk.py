@@ -44,8 +44,8 @@ def holders(cluster, name, tag):
 
 
 class Reviewer:
-    def __init__(self, cluster, name):
-        self.cluster, self.name, self.index = cluster, name, ReviewedIndex(cluster, name)
+    def __init__(self, cluster, name, target=None):
+        self.cluster, self.name, self.index = cluster, name, ReviewedIndex(cluster, name, target)
         headers = {"Authorization": f"Bearer {TOKEN}"}
         self.http = TestClient(create_app(self.index, TOKEN), "http://localhost", headers=headers)
 

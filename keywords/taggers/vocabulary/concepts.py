@@ -74,6 +74,12 @@ class Vocabulary(msgspec.Struct, frozen=True, eq=False, dict=True, weakref=True)
         ids, descriptions = (texts and texts + [""] * len(new) for texts in (self.ids, self.descriptions))
         return Vocabulary(self.labels + new, ids, self.alternatives, self.broader, self.related, descriptions)
 
+    def relabelled(self, labels: list[str]) -> "Vocabulary":
+        """Returns a copy with these labels, in which each former label still finds its concept."""
+        pairs = enumerate(zip(self.labels, labels, strict=True))
+        former = [(concept, old, "") for concept, (old, new) in pairs if old != new]
+        return msgspec.structs.replace(self, labels=labels, alternatives=former + self.alternatives)
+
     def ids_of(self, tags: Iterable[str]) -> list[str]:
         """Returns the ids of the tags' concepts.
 
