@@ -1,16 +1,21 @@
 """The commands that need no cluster, as whole processes: wall time and peak memory."""
 
 import compileall
+import json
 import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import swkeys
 from benchmarks.corpora import texts_of
+from benchmarks.extraction import cpu_seconds
+from benchmarks.growing import with_new_words
 from swkeys.cli.output import print_table
 from swkeys.keywords.warmup import warm_up
 
@@ -22,6 +27,9 @@ subprocess.run([sys.executable, "-m", "swkeys", *sys.argv[1:]], stdout=subproces
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
+_ENGLISH = ("se-cooking", "se-crypto", "se-travel")
+# One question on programming quotes a message in German, whose dictionary loads after the command's start.
+_QUESTIONS = {"in English": _ENGLISH, "with some code and German": (*_ENGLISH, "se-stackoverflow")}
 _LONG_ENOUGH = 5  # seconds, after which a command is not run again
 
 
@@ -30,12 +38,37 @@ def measure(arguments: list[str | Path], runs: int, **variables: str) -> tuple[f
     command, rows = [sys.executable, "-c", _MEASURE, *arguments], []
     while len(rows) < runs and sum(row[0] for row in rows) < _LONG_ENOUGH:
         rows.append([*map(float, subprocess.check_output(command, env=os.environ | variables).split())])
-    seconds, cpu_seconds, peak = map(statistics.median, zip(*rows, strict=True))
-    return seconds, cpu_seconds, int(peak) // 1024
+    seconds, used, peak = map(statistics.median, zip(*rows, strict=True))
+    return seconds, used, int(peak) // 1024
 
 
-def main(data: Path) -> None:
-    warm_up()
+def _extract_and_library(texts: list[str], folder: Path) -> tuple[float, ...]:
+    """The command's start is its time for ten of the texts."""
+    few, many = folder / "few.jsonl", folder / "many.jsonl"
+    lines = [json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(texts)]
+    few.write_text("".join(lines[:10]))
+    many.write_text("".join(lines))
+    (library,) = cpu_seconds(partial(swkeys.Extractor().extract_many, texts), rounds=1)
+    (_, start, _), (_, whole, peak) = (
+        measure(["extract", path, "--format", "jsonl"], 1) for path in (few, many)
+    )
+    return library, start, whole - start, library / (whole - start), peak
+
+
+def beside_the_library(data: Path, size: int = 20_000, rounds: int = 5) -> None:
+    rows = []
+    for title, names in _QUESTIONS.items():
+        questions = [text for name in names for text in texts_of(data, name)]
+        texts = list(islice(with_new_words(cycle(questions)), size))
+        with tempfile.TemporaryDirectory() as folder:
+            runs = [_extract_and_library(texts, Path(folder)) for _ in range(rounds)]
+        *seconds, share, peak = map(statistics.median, zip(*runs, strict=True))
+        rows.append((title, *seconds, f"{share:.0%}", round(peak)))
+    header = ("extract_many, CPU s", "extract's start", "the rest", "share of the speed", "peak MB")
+    print_table((f"{size:,} questions", *header), rows, decimals=2)
+
+
+def every_command(data: Path) -> None:
     papers, abstracts = data / "keyphrase/semeval2010.jsonl", data / "keyphrase/inspec.jsonl"
     with tempfile.TemporaryDirectory() as name:
         folder, text = Path(name), "\n\n".join(texts_of(data, "semeval2010"))
@@ -71,6 +104,13 @@ def main(data: Path) -> None:
         [*rows, ("extract, one page, compiling first", *cold)],
         decimals=2,
     )
+
+
+def main(data: Path) -> None:
+    warm_up()
+    for benchmark in (beside_the_library, every_command):
+        benchmark(data)
+        print(flush=True)
 
 
 if __name__ == "__main__":

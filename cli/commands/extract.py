@@ -1,8 +1,7 @@
 """`swkeys extract`: keywords of files, with no cluster."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +18,14 @@ from swkeys.keywords.core.types import Document, Keyword, UnsupportedLanguageErr
 
 if TYPE_CHECKING:
     from swkeys.keywords.extractor import Extractor
+    from swkeys.keywords.terms.corpus import Corpus
 
 # Up to this much is read once. More is read twice, for df and then for keywords, so memory stays flat.
-_CHARACTERS_AT_ONCE = 16_000_000
+_CHARACTERS_AT_ONCE = 25_000_000
+_OVERHEAD = 500  # a document's memory beside its text, as that of so many characters
 
 Result = tuple[Any, list[Keyword] | SwkeysError]
+_Named = tuple[Any, Document | SwkeysError]
 
 
 @click.command("extract")
@@ -41,6 +43,7 @@ def command(
     """
     if not paths and sys.stdin.isatty():
         raise click.UsageError("Name files or folders, or pipe text in.")
+    collect_garbage_rarely()  # also while the extractor loads, which is then a tenth quicker
     tally, inputs, extractor = _Tally(), Inputs(paths), input_files.extractor(Options(**chosen))
     collect_garbage_rarely()
     results = map(tally.note, _results(inputs, extractor))
@@ -71,8 +74,9 @@ class _Tally:
 
     def note(self, result: Result) -> Result:
         name, outcome = result
-        self.tagged += isinstance(outcome, list)
-        if isinstance(outcome, SwkeysError):
+        if isinstance(outcome, list):
+            self.tagged += 1
+        else:
             echo(str(outcome) if str(outcome).startswith(str(name)) else f"{name}: {outcome}", err=True)
             self.skipped += isinstance(outcome, UnsupportedLanguageError)
             self.failed += not isinstance(outcome, UnsupportedLanguageError)
@@ -86,27 +90,31 @@ def _as_json(result: Result) -> dict[str, Any]:
     return {"id": name, "keywords": [{"text": text, "weight": weight} for text, weight in outcome]}
 
 
-def _batches(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], bool]]:
-    """Each batch, and whether it is full."""
+def _batch(entries: Iterator[Entry], most: int) -> tuple[list[_Named], bool]:
+    """Returns the next entries, and whether they passed `most` characters, so that more may follow."""
     batch, size = [], 0
-    for entry in entries:
-        batch.append(Entry(entry.id, entry.document, {}))
-        size += 1000 + (len(entry.document.text) if isinstance(entry.document, Document) else 0)
-        if size > _CHARACTERS_AT_ONCE:
-            yield batch, True
-            batch, size = [], 0
-    yield batch, False
+    for name, document, _ in entries:
+        batch.append((name, document))
+        size += _OVERHEAD + (len(document.text) if isinstance(document, Document) else 0)
+        if size > most:
+            return batch, True
+    return batch, False
 
 
 def _results(inputs: Inputs, extractor: "Extractor") -> Iterator[Result]:
-    corpus, batches = None, _batches(inputs)
-    first = next(batches)
-    if first[1]:
-        corpus, batches = extractor.count(inputs.documents()), _batches(inputs)
-        first = next(batches)
-    for batch, _ in chain([first], batches):
-        tagged = iter(
-            extractor.extract_many([e.document for e in batch if isinstance(e.document, Document)], corpus)
-        )
-        for entry in batch:
-            yield entry.id, next(tagged) if isinstance(entry.document, Document) else entry.document
+    batch, is_full = _batch(iter(inputs), _CHARACTERS_AT_ONCE)
+    if not is_full:
+        yield from _tagged(batch, extractor, None)
+        return
+    batch.clear()
+    corpus, entries = extractor.count(inputs.documents()), iter(inputs)
+    while is_full:
+        batch, is_full = _batch(entries, _CHARACTERS_AT_ONCE // 10)
+        yield from _tagged(batch, extractor, corpus)
+
+
+def _tagged(batch: list[_Named], extractor: "Extractor", corpus: "Corpus | None") -> Iterator[Result]:
+    documents = [document for _, document in batch if isinstance(document, Document)]
+    tagged = iter(extractor.extract_many(documents, corpus))
+    for name, document in batch:
+        yield name, next(tagged) if isinstance(document, Document) else document

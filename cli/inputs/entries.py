@@ -1,5 +1,6 @@
 """What every form of file gives: documents, or the reasons why there are none."""
 
+import codecs
 from typing import Any, NamedTuple
 
 from swkeys.errors import SwkeysError
@@ -29,7 +30,7 @@ def require_within_limit(place: str, data: bytes) -> None:
 def decode(place: str, data: bytes) -> str:
     require_within_limit(place, data)
     try:
-        return data.decode("utf-8-sig")
+        return data.removeprefix(codecs.BOM_UTF8).decode()
     except UnicodeDecodeError as error:
         raise SwkeysError(f"{place} is not UTF-8, at byte {error.start}. Save it as UTF-8.") from None
 

@@ -55,8 +55,16 @@ def print_json(value: Any) -> None:
 
 
 def print_jsonl(values: Iterable[Any]) -> None:
+    import msgspec  # which `--help` need not wait for
+
+    def encoded(value: Any) -> str:
+        try:
+            return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+        except UnicodeEncodeError:  # half of a surrogate pair
+            return json.dumps(value, ensure_ascii=False)
+
     sys.stdout.flush()
-    sys.stdout.buffer.writelines(map(_json_line, map(json.JSONEncoder(ensure_ascii=False).encode, values)))
+    sys.stdout.buffer.writelines(map(_json_line, map(encoded, values)))
     sys.stdout.buffer.flush()
 
 
