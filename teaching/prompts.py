@@ -42,6 +42,11 @@ class Question(NamedTuple):
     purpose: str = ""
     vocabulary: Vocabulary | None = None
 
+    @property
+    def is_steered(self) -> bool:
+        """Returns whether the owner says what tags to give. They may then be a few abstract categories."""
+        return bool(self.purpose or self.vocabulary)
+
     def about(self, text: Text, tags: Sequence[str]) -> Messages:
         """Returns a request's messages. `tags` are those to reuse, or with a vocabulary to choose from."""
         lines = [_FROM_VOCABULARY if self.vocabulary else _OWN_TAGS]

@@ -15,11 +15,11 @@ from swkeys.teaching.sampling import Rounds
 from swkeys.teaching.sources import MOST_DOCUMENTS, Source, digest_of
 from swkeys.teaching.suggestions import KNOWN_TAGS_TOKENS, Suggestions
 from swkeys.teaching.texts import Text, texts_of, vectors_of
-from swkeys.teaching.weakness import WeakTeacher, require_phrases, require_useful, require_variety
+from swkeys.teaching.weakness import require_sound_answers, require_useful, require_variety
 
 _LOOKED_AT, _LOOKED_AT_FOR_EACH_READ = 5000, 3
 _UNSURE_SHARE, _MARGIN = 0.25, 0.9
-_ESTIMATED_FROM, _EARLY_CHECK, _LATER_CHECK = 100, 40, 200
+_ESTIMATED_FROM, _EARLY_CHECK, _LATER_CHECK, _SEVERAL = 100, 40, 200, 3
 
 
 class Teaching:
@@ -65,30 +65,30 @@ class Teaching:
             if spending.answered == _EARLY_CHECK:
                 self._require_sense()
             if spending.answered == _LATER_CHECK and self._rounds.has_no_choice:  # so no round checks it
-                require_useful(*self.answers.digested()[-2:])
+                require_useful(*self.answers.digested()[-2:], self._question)
 
         asker = Asker(chat, self._question, self._request_for, keep, spending, parallel)
         with self.answers.forgetting_the_worthless():
             while self._rounds.left and not spending.is_over_budget:
                 if self._rounds.needs_student():
                     show(f"Learning from {len(self.answers):,} answers, to find where it is least sure")
-                    require_useful(*self.answers.digested()[-2:])
+                    require_useful(*self.answers.digested()[-2:], self._question)
                 asker.ask(self._rounds.take(), watch)
+            # A weak teacher's unusable replies are asked for again, and second tries use the budget up.
+            if spending.skipped >= _SEVERAL and not spending.answered:
+                asked = len(self.answers) + self.count - spending.skipped
+                require_sound_answers(self.answers.usable(), asked, self._question)
 
     def require_useful_answers(self, *, for_a_model: bool) -> None:
         usable, (*_, tagged, student) = self.answers.usable(), self.answers.digested()
         with self.answers.forgetting_the_worthless():
             self._require_sense()
-            if 2 * len(usable) < len(self.answers):
-                raise WeakTeacher(
-                    f"it gave a usable reply for {len(usable)} of {len(self.answers)} documents"
-                )
             if not usable or (for_a_model and not student):
                 raise SwkeysError(
                     f"The teacher has tagged {len(tagged)} documents, and learning needs {LEAST_DOCUMENTS}. "
                     "Run this again, with a larger --documents or --budget."
                 )
-            require_useful(tagged, student)
+            require_useful(tagged, student, self._question)
 
     def lesson(self) -> Lesson:
         """Returns what a later run, and `status`, need to tell which documents are new and uncertain."""
@@ -111,9 +111,8 @@ class Teaching:
     def _require_sense(self) -> None:
         """Makes the checks that need few answers and no student."""
         usable = self.answers.usable()
-        require_variety([*usable.values()])
-        if not self.task.vocabulary:
-            require_phrases([*usable.items()])
+        require_variety([*usable.values()], self._question)
+        require_sound_answers(usable, len(self.answers), self._question)
 
     def _request_for(self, text: Text) -> Messages:
         return self._question.about(text, self._suggestions.for_text(text))

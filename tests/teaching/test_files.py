@@ -218,7 +218,7 @@ def test_a_document_that_gives_orders_reaches_no_other(teach, chat, file, tmp_pa
         (lambda chance, text: [], "no usable reply"),
         (
             lambda chance, text: ["about", "its", f"about_the_{text.split()[1]}", text.split()[1]],
-            "no noun phrases",
+            "are scraps",
         ),
     ],
     ids=["constant", "random", "empty", "scraps"],
@@ -230,6 +230,47 @@ def test_a_weak_teacher_is_reported_early_and_gives_no_model(teach, chat, tmp_pa
     assert not (tmp_path / "tags.model").exists() and len({*chat.take_texts()}) <= 50
     chat.interfere = lambda request: None
     assert teach("--llm-model", "larger")["answered"] == 30
+
+
+@pytest.mark.parametrize(
+    ("answers", "reason"),
+    [
+        ([["about"], None, ["about", "garden", "kitchen", "battery"], None], "no usable reply for 6 of 12"),
+        ([["its", "logo", "t-shirt"], ["vest", "text", "title"], ["fleece vest"]], "are scraps"),
+        ([["schengen", "schengen visa", "schengen visa application"], None, ["visa"]], "are scraps"),
+        ([["art", "law"], ["food", "sport"], ["music"]], "no better"),
+    ],
+    ids=["unusable", "scraps and echoes", "stutters", "unrelated"],
+)
+def test_a_dozen_documents_show_the_faults_of_a_tiny_model(teach, chat, file, answers, reason):
+    file.write_text(as_lines(tickets(12)))
+
+    def answer(request):
+        number = int(request.text.split()[-1].rstrip("."))
+        return tagging(request, answers[number % len(answers)] or [])
+
+    chat.interfere = answer
+    for _ in range(2):  # the answers that were kept must not pass in a later run
+        said = teach(documents="all", status=1)
+        assert "too weak to help" in said and reason in said
+
+
+def test_a_teacher_that_only_copies_a_phrase_from_each_text_is_too_weak(teach, chat, file):
+    file.write_text(as_lines(tickets(12)))
+    chat.interfere = lambda request: tagging(request, [" ".join(request.text.split()[-2:])])
+    assert "are scraps" in teach(documents="all", status=1)
+
+
+@pytest.mark.parametrize("count", [3, 5, 12])
+def test_a_good_teacher_may_refuse_some_and_give_nouns_that_are_stop_words(teach, chat, file, count):
+    file.write_text(as_lines(tickets(count)))
+
+    def answer(request):
+        is_refused = int(request.text.split()[-1].rstrip(".")) % 3 == 2
+        return tagging(request, [] if is_refused else ["IT", *chat.tags_for(request)])
+
+    chat.interfere = answer
+    assert teach(documents="all")["answered"] == count - count // 3
 
 
 def test_a_teacher_that_copies_any_words_is_too_weak(teach, chat, file):
