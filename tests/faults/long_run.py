@@ -25,9 +25,10 @@ def one_round(random):
 @click.option("--rate", default=300, help="Writes a second.")
 @click.option("--lateness", default=75, help="Seconds after which lost writes arrive.")
 @click.option("--seed", default=0)
-def main(writes, faults, rate, lateness, seed):
+@click.option("--chunks", is_flag=True, help="Documents have parents, and nested objects with tags.")
+def main(writes, faults, **of_trial):
     started, recoveries = time.monotonic(), []
-    with servers(heap="1g") as own, Trial(own, rate=rate, workers=2, seed=seed, lateness=lateness) as trial:
+    with servers(heap="1g") as own, Trial(own, workers=2, **of_trial) as trial:
         print(f"{'fault':32}{'over after':>12}{'tagging after':>15}{'writes':>10}")
 
         def suffer(fault):

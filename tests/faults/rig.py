@@ -7,6 +7,7 @@ import time
 import uuid
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from swkeys.cli.local.process import LOOPBACK, free_port
@@ -14,7 +15,7 @@ from swkeys.cli.local.servers import Redis, SearchNode, opensearch
 from swkeys.cluster.connection import Cluster, ClusterError, ConnectionSettings, path_of
 from tests.faults.audit import audit
 from tests.faults.owner import Owner
-from tests.faults.writer import MAPPING, VECTOR_MAPPING, Writer
+from tests.faults.writer import CHUNK_MAPPING, MAPPING, VECTOR_MAPPING, Writer
 from tests.support.commands import run_swkeys, swkeys_process
 from tests.support.proxy import Proxy, pass_on
 from tests.support.waiting import wait_until
@@ -62,22 +63,17 @@ def is_probe(request):
 class Trial:
     """Workers behind the proxy tag two indices, one with external versions, while a writer changes each."""
 
-    def __init__(self, servers, *, rate, workers=1, seed=0, lateness=5, vectors=False):
-        self.vectors = vectors
+    def __init__(self, servers, *, rate, workers=1, seed=0, lateness=5, vectors=False, chunks=False):
+        """With `chunks`, each document has a parent, and nested objects that get tags of their own."""
+        self.vectors, self.chunks = vectors, chunks
         self.servers, self.random, self.lateness = servers, random.Random(seed), lateness
         self.name = f"trial-{uuid.uuid4().hex[:8]}"
         self.cluster = Cluster(ConnectionSettings(servers.first.url, state_index=f"state-{self.name}"))
         self.proxy = Proxy(servers.first.url)
+        writer = partial(Writer, self.cluster, vectors=vectors, chunks=chunks)
         self.writers = [
-            Writer(self.cluster, f"{self.name}-internal", rate=rate * 3 // 4, seed=seed, vectors=vectors),
-            Writer(
-                self.cluster,
-                f"{self.name}-external",
-                rate=rate // 4,
-                seed=seed + 1,
-                external=True,
-                vectors=vectors,
-            ),
+            writer(f"{self.name}-internal", rate=rate * 3 // 4, seed=seed),
+            writer(f"{self.name}-external", rate=rate // 4, seed=seed + 1, external=True),
         ]
         self.owner = Owner(self.writers[0], servers.repository)
         through_proxy = {"SWKEYS_URL": self.proxy.url, "SWKEYS_TIMEOUT": WORKER_TIMEOUT}
@@ -102,12 +98,15 @@ class Trial:
             settings = {"number_of_shards": 3, "number_of_replicas": 1} | (
                 {"knn": True} if self.vectors else {}
             )
-            mappings = VECTOR_MAPPING if self.vectors else MAPPING
+            mappings = VECTOR_MAPPING if self.vectors else CHUNK_MAPPING if self.chunks else MAPPING
             for writer in self.writers:
                 self.cluster.request(
                     "PUT", path_of(writer.index), {"settings": settings, "mappings": mappings}
                 )
             self.swkeys("setup", f"{self.name}-*", "--field", "title", "--field", "text")
+            if self.chunks:
+                self.swkeys("setup", f"{self.name}-*", "--parent-field", "page")
+                self.swkeys("setup", f"{self.name}-*", "--target", "parts.tags", "--field", "parts.text")
             self.wait_for_replicas()
             stack.enter_context(self._writing)
             for writer in self.writers:

@@ -19,6 +19,10 @@ MAPPING = {"properties": {"numbers": {"type": "double"}, "keywords": {"type": "k
 DIMENSIONS = 8
 _VECTOR = {"type": "knn_vector", "dimension": DIMENSIONS, "method": {"name": "hnsw", "engine": "lucene"}}
 VECTOR_MAPPING = {"properties": MAPPING["properties"] | {"vector": _VECTOR}}
+CHUNK_MAPPING = {
+    "properties": MAPPING["properties"] | {"page": {"type": "keyword"}, "parts": {"type": "nested"}}
+}
+_IDS_TO_A_PAGE = 4
 
 
 @dataclass
@@ -33,10 +37,12 @@ class Writer:
 
     _VERB = "index"
 
-    def __init__(self, cluster, index, *, rate, seed, external=False, routed=False, vectors=False):
+    def __init__(
+        self, cluster, index, *, rate, seed, external=False, routed=False, vectors=False, chunks=False
+    ):
         self.cluster, self.index, self.rate, self.external = cluster, index, rate, external
         self._routing = lambda name: {"routing": f"tenant {name[-1]}"} if routed else {}
-        self._has_vectors = vectors
+        self._has_vectors, self._has_chunks = vectors, chunks
         self.ledger: dict[str, Sent] = {}
         self.writes, self.rejected = 0, []
         self._random, self._ids = random.Random(seed), []
@@ -92,7 +98,12 @@ class Writer:
         return self._item("update", name, changed, f'{{"doc": {changed}}}\n', retry_on_conflict=10)
 
     def _source(self, name):
-        fields = json.dumps(article(self._random) | {"keywords": [name], "@timestamp": "2024-01-01"})
+        source = article(self._random) | {"keywords": [name], "@timestamp": "2024-01-01"}
+        if self._has_chunks:  # an edit may move it to the next page
+            page = int(name.rpartition("-")[2]) // _IDS_TO_A_PAGE + (self._random.random() < 0.1)
+            parts = [{"text": article(self._random)["text"]} for _ in range(self._random.randrange(3))]
+            source |= {"page": f"page {page}", "parts": parts}
+        fields = json.dumps(source)
         if self._has_vectors:  # a derived source is printed by the server, so these print the same either way
             vector = [self._random.randrange(1, 1024) / 16 for _ in range(DIMENSIONS)]
             return f'{fields[:-1]}, "vector": {vector}, "numbers": [2.5]}}'

@@ -216,6 +216,6 @@ def test_it_waits_for_a_worker_that_is_slow_to_start(cluster, index, start_worke
     start_worker("--concurrency", 1, env=slow)
     wait_until(lambda: read_status(cluster).workers, "the worker to show itself")
     assert not poller_lease(State(cluster))
-    monkeypatch.setattr("swkeys.ingest.backfill._LONGEST_WAIT_FOR_A_WORKER", 10)
+    monkeypatch.setattr("swkeys.ingest.backfill._LONGEST_WAIT_FOR_A_WORKER", 3)
     assert Backfill(cluster, index).run().tagged == 3
     wait_until(lambda: read_status(cluster).workers == 1, "the worker to be counted once")

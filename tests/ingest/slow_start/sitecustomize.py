@@ -7,4 +7,4 @@ from pathlib import Path
 
 if "swkeys.ingest.extraction.server" in sys.orig_argv and not (flag := Path(os.environ["STARTED"])).exists():
     flag.touch()
-    time.sleep(18)
+    time.sleep(10)
