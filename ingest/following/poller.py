@@ -21,7 +21,7 @@ from swkeys.ingest.reindex.lock import lift_abandoned_blocks
 
 log = logging.getLogger(__name__)
 
-_TICK = 0.1
+_TICK = 0.125  # two make the least time between refreshes, which is what tags wait for
 _IDLE_AFTER_SECONDS = 30
 # The polling budget: (least seconds between polls, most shards asked about in a second).
 _BUSY_BUDGET, _IDLE_BUDGET = (0.1, 400), (0.5, 200)
