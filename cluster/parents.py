@@ -113,7 +113,9 @@ class Chunks:
         )
 
     def _counts(self, query: Mapping[str, Any], **settings: Any) -> dict[Value, int]:
-        reply = self.aggregate(query, {"parents": {"terms": {"field": self.field, **settings}}})
+        # By default each refresh would have the cluster number all of a shard's parents anew.
+        terms = {"field": self.field, "execution_hint": "map", **settings}
+        reply = self.aggregate(query, {"parents": {"terms": terms}})
         return {bucket["key"]: bucket["doc_count"] for bucket in reply["parents"]["buckets"]}
 
     def of(self, parents: Sequence[Value]) -> list[Chunk]:

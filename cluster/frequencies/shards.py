@@ -125,8 +125,10 @@ class ClusterFrequencies:
                 break
             try:
                 counts = self._known.get(index.identity)
-                if counts is None or not counts.documents or not counts.fields:  # may be mapped by now
+                if counts is None or not counts.documents:  # may be mapped by now
                     counts = TermCounts(self.cluster, index.name, self.setup.fields)
+                if not counts.fields:  # as with nested text
+                    continue
                 counts.choose(min(index.shards, max(1, _LEAST_SHARDS - shards)))
                 wanted = (_ENOUGH_DOCUMENTS - documents) * len(counts.shards) / max(1, counts.documents)
                 if (more := min(math.ceil(wanted), index.shards, _MOST_SHARDS - shards)) > len(counts.shards):
@@ -135,7 +137,7 @@ class ClusterFrequencies:
                 trouble = error
                 continue
             self._known[index.identity] = counts
-            if counts.documents and counts.fields:
+            if counts.documents:
                 sample.append(counts)
                 shards, documents = shards + len(counts.shards), documents + counts.documents
         if trouble and not sample:

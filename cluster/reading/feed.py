@@ -98,7 +98,8 @@ def read_all(
     cluster: Cluster, index: Index, shard: int, span: tuple[int, int], query: Mapping[str, Any] | None = None
 ) -> Iterator[list[Revision]]:
     """Yields every page of a range, for a reader that works alone."""
-    pacing = PageSize()
+    # One request finds all the matches of a query that has few.
+    pacing = PageSize(spread=max(1, span[1] - span[0])) if query else PageSize()
     after, upto = span
     while after < upto:
         end = min(upto, after + pacing.width)

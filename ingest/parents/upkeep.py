@@ -15,12 +15,17 @@ _PARENTS_AT_ONCE, _WRITTEN_AT_ONCE = 1000, 5000
 _SECONDS_A_STEP = 3
 
 
-def write_behind(tagger: BatchTagger, followed: Followed, ids: Collection[str]) -> None:
-    """Gives these chunks the tags that their parents have now."""
+def write_behind(
+    tagger: BatchTagger, followed: Followed, ids: Collection[str], *, refresh: bool = False
+) -> None:
+    """Gives these chunks the tags that their parents have now.
+
+    That needs no refresh: a version that searches don't see yet will come through the change feed.
+    """
     ordered = sorted(ids)
     for start in range(0, len(ordered), _WRITTEN_AT_ONCE):
         some = {"ids": {"values": ordered[start : start + _WRITTEN_AT_ONCE]}}
-        tag_matching(tagger, followed, some, force=False)
+        tag_matching(tagger, followed, some, force=False, refresh=refresh)
 
 
 def check_parents(tagger: BatchTagger, followed: Followed, *, whole: bool = False) -> None:
@@ -43,7 +48,7 @@ def check_parents(tagger: BatchTagger, followed: Followed, *, whole: bool = Fals
         if sizes:
             with borrowed_extraction() as extraction:
                 behind = inherit(state, tagger.documents, chunks, sizes, extraction).behind
-            write_behind(tagger, followed, () if index.write_block else behind)
+            write_behind(tagger, followed, () if index.write_block else behind, refresh=whole)
         last.after = after
         if after is None or (not whole and time.monotonic() > deadline):
             state.put({identity: last}, refresh=False)

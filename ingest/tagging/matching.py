@@ -6,7 +6,7 @@ from typing import Any
 
 from swkeys.cluster.connection.retries import with_retries
 from swkeys.cluster.reading import feed
-from swkeys.cluster.reading.checkpoints import visible_checkpoints
+from swkeys.cluster.reading.checkpoints import refresh_up_to, visible_checkpoints, whole_position
 from swkeys.cluster.reading.indices import Index, Schema, describe
 from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
@@ -62,13 +62,20 @@ def tag_matching(
     query: dict[str, Any],
     *,
     force: bool = True,
+    refresh: bool = True,
     goes_on: Callable[[], bool] = lambda: True,
 ) -> Tally:
-    """Tags the documents that match a query. With `force`, even those whose tags are current."""
+    """Tags the documents that match a query. With `force`, even those whose tags are current.
+
+    Without `refresh`, it takes the documents as searches see them now, and leaves its own writes unseen.
+    """
     cluster, total = tagger.state.cluster, Tally()
     index, schema = describe(cluster, followed.name, followed.identity)
     query = all_of(query, covered_by(tagger.state, tagger.setup, index, schema))
-    for shard, end in enumerate(visible_checkpoints(cluster, index)):
+    position = whole_position(cluster, index)
+    if refresh:
+        refresh_up_to(cluster, index, position)
+    for shard, end in sorted(position.checkpoints.items()):
         for hits in feed.read_all(cluster, index, shard, (-1, end), query):
             if not goes_on():
                 return total
@@ -79,6 +86,6 @@ def tag_matching(
                         partial(tagger.tag, index, schema, mode, shard, hits, extraction, force=force)
                     )
                 )
-    if total.tagged:
+    if total.tagged and refresh:
         visible_checkpoints(cluster, index)
     return total
