@@ -1,12 +1,16 @@
 """Every fault once. `make test-faults` runs them many times over, on more writes."""
 
+import json
+import random
+
 import pytest
 
 from tests.faults import network_faults as network
 from tests.faults import process_faults as process
 from tests.faults.audit import audit
 from tests.faults.rig import Trial, servers
-from tests.faults.writer import Writer
+from tests.faults.writer import Sent, Writer
+from tests.support.prose import article
 
 FAULTS = [
     network.too_many_requests,
@@ -54,3 +58,21 @@ def test_the_audit_notices_each_harm(cluster, index, harm):
         tags = f', "swkeys": {{"terms": {terms}, "w80": {terms}}}}}'.replace("'", '"')
         cluster.send("PUT", f"/{index}/_doc/{name}", (writer.ledger[name].source[:-1] + tags).encode())
     assert audit(writer) == {harm: [name]}
+
+
+@pytest.mark.parametrize("flaw", [None, "a parent's tag", "a nested object's tag"])
+def test_the_audit_notices_stale_tags_of_chunks(cluster, index, flaw):
+    def tags(source, *inherited):
+        terms = [source["text"].split()[1], *inherited]
+        return {"terms": terms, "w80": terms, "parent_terms": inherited, "inherited": inherited}
+
+    cluster.request("PUT", f"/{index}", {"mappings": {"enabled": False}})
+    writer, chance = Writer(cluster, index, rate=0, seed=0), random.Random(0)
+    sources = {name: article(chance) | {"page": "1", "parts": [article(chance)]} for name in "ab"}
+    shared = "absent" if flaw == "a parent's tag" else sources["a"]["title"].removeprefix("The ")
+    for name, source in sources.items():
+        writer.ledger[name] = Sent(1, json.dumps(source))
+        [part] = source["parts"]
+        part["tags"] = tags({"text": "An absent word"} if flaw == "a nested object's tag" else part)
+        cluster.request("PUT", f"/{index}/_doc/{name}", source | {"swkeys": tags(source, shared)})
+    assert audit(writer) == ({"stale": ["a", "b"]} if flaw else {})
