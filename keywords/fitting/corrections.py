@@ -23,7 +23,7 @@ PRIOR = np.array(
     [-2.96, 2.58, -0.27, 0.62, 0.35, 1.17, 0.18, 0.62, -0.32, 0.11, 0.02, 0.94, 0.63, -0.31, 0.39, 0.24, 1.2]
 )
 """The coefficients of the signs before any review. `python -m benchmarks.review DATA --prior` fits them."""
-_PRIOR_PRECISION = 10.0
+_PRIOR_PRECISION = 5.0
 _NEWTON_STEPS = 12
 _ACCEPTED_BY_SILENCE = 0.25
 _SHARE_OF_USUAL_LIKENESS = 0.5

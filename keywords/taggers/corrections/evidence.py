@@ -14,7 +14,7 @@ from swkeys.keywords.taggers.vocabulary.nearest import greatest_columns, product
 from swkeys.keywords.terms.vectors import english_vectors
 
 ACCEPTED, ADDED = 1, 2
-_CANDIDATES = 24
+_CANDIDATES, _CANDIDATES_TO_FIT = 18, 48
 _LEAST_TO_VOTE = 0.05
 _WHOLE = 0.9999
 
@@ -84,7 +84,7 @@ class Evidence:
         cosines -= self._usual_cosines
         rough = np.log(votes + np.float32(0.02))
         rough += 2.5 * cosines + 2 * shares + 8 * found + 0.4 * np.log(self._totals[0])
-        count = min(_CANDIDATES, rough.shape[1])
+        count = min(_CANDIDATES_TO_FIT if are_reviewed else _CANDIDATES, rough.shape[1])
         rows, tags = np.arange(len(rough)).repeat(count), greatest_columns(rough, count).ravel()
         cells = rows * rough.shape[1] + tags
 
