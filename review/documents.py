@@ -11,6 +11,7 @@ from swkeys.cluster.reading.checkpoints import all_visible_checkpoints
 from swkeys.cluster.reading.indices import resolve
 from swkeys.cluster.reading.queries import all_of
 from swkeys.cluster.setups import Setup
+from swkeys.cluster.state import Record
 from swkeys.cluster.tags import keywords_in, read_tags, texts_at, value_at
 from swkeys.errors import SwkeysError
 from swkeys.ingest.decisions.documents import Hit, hits_with_ids
@@ -20,7 +21,7 @@ from swkeys.ingest.tagging.documents import Outcome, Tags, lists_of
 from swkeys.keywords.core.types import Keyword
 from swkeys.keywords.taggers.decided import tag_key
 from swkeys.review import models
-from swkeys.review.edits import ADDED, REMOVED, ROOM, TAG, Entries, Value, edit_decisions, record
+from swkeys.review.edits import ADDED, REMOVED, ROOM, TAG, Entries, Value, edit_decisions, new_event
 from swkeys.review.errors import Conflict
 from swkeys.review.index import ReviewedIndex
 from swkeys.search.errors import InvalidRequest, Missing
@@ -144,10 +145,11 @@ def decide(index: ReviewedIndex, asked: models.DecisionRequest) -> models.Decide
                 }
         return wanted | ({ROOM: 0} if asked.confirm else {})
 
-    edits = edit_decisions(index, [(known, wish)], asked.name).get(known.key, ())
-    event = record(index, asked.name, edits, action="document", document=known.key)
+    edits = edit_decisions(index, [(known, wish)], asked.name, refresh=False).get(known.key, ())
+    event = new_event(setup, asked.name, edits=edits, action="document", document=known.key)
+    records: dict[str, Record] = {event.key: event} if edits else {}
     if asked.drawn and asked.confirm and not decided.person:
-        check = SpotCheck(
+        records[known.key] = SpotCheck(
             identity=group_of(setup, PERSON),
             document=known.key,
             shown=len({*kept, *asked.remove}),
@@ -155,9 +157,10 @@ def decide(index: ReviewedIndex, asked: models.DecisionRequest) -> models.Decide
             tagger=asked.drawn,
             at=time.time(),
         )
-        index.state.put({known.key: check})
+    index.state.put(records)  # its refresh shows the decision too
     hit, note = written(index, hit)
-    return models.Decided(document=shown(index, setup, [hit], retag=bool(note))[0], event=event, note=note)
+    [document] = shown(index, setup, [hit], retag=bool(note))
+    return models.Decided(document=document, event=event.key if edits else None, note=note)
 
 
 def written(index: ReviewedIndex, hit: Hit) -> tuple[Hit, str | None]:

@@ -52,7 +52,7 @@ def entries_of_decision(decision: Decision) -> Entries:
 
 
 def edit_decisions(
-    index: ReviewedIndex, wishes: Sequence[tuple[Decision, Wish]], name: str | None
+    index: ReviewedIndex, wishes: Sequence[tuple[Decision, Wish]], name: str | None, *, refresh: bool = True
 ) -> dict[str, tuple[Edit, ...]]:
     """Changes each decision, or stores it first if it is new. Returns the edits by the decision's key.
 
@@ -81,7 +81,7 @@ def edit_decisions(
         return changed
 
     index.state.update_many(
-        Decision, {known.key: change(known, wish) for known, wish in wishes}, refresh=True
+        Decision, {known.key: change(known, wish) for known, wish in wishes}, refresh=refresh
     )
     return {key: edits for key, edits in made.items() if edits}
 
