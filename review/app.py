@@ -1,8 +1,6 @@
 """The review page and its JSON API as one web application."""
 
-import threading
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -18,11 +16,9 @@ from swkeys.errors import SwkeysError
 from swkeys.ingest.extraction.process import start_in_advance
 from swkeys.review.access import Access
 from swkeys.review.api import api_routes
+from swkeys.review.desks import Desks
 from swkeys.review.errors import Conflict
 from swkeys.review.index import ReviewedIndex
-from swkeys.review.learning import Learning
-from swkeys.review.queue import Queue
-from swkeys.review.tags import Tags
 from swkeys.search.errors import Missing
 from swkeys.serving import Guard
 
@@ -41,8 +37,7 @@ def create_app(
         docs_url=None,  # FastAPI's own reference pages load their scripts from a CDN
         redoc_url=None,
     )
-    tags, queue = Tags(index), Queue(index)
-    app.include_router(api_routes(index, tags, queue, Learning(index, across_aliases)))
+    app.include_router(api_routes())
     app.add_api_route("/", lambda: FileResponse(_STATIC / "index.html"), include_in_schema=False)
     for path, folder in (("/static", _STATIC), ("/search", str(files("swkeys.search.web") / "static"))):
         app.mount(path, StaticFiles(directory=folder, follow_symlink=True))
@@ -51,15 +46,8 @@ def create_app(
     app.add_middleware(Access, token=token)
     app.add_middleware(Guard, hosts=allowed_hosts)
     start_in_advance(1)
-    slow_at_first = (queue.prepare, lambda: tags.completions(""), tags.suggestions)
-    threading.Thread(target=_prepare, args=slow_at_first, daemon=True).start()
+    app.state.desks = Desks(index, across_aliases)
     return app
-
-
-def _prepare(*steps: Callable[[], object]) -> None:
-    for step in steps:
-        with suppress(SwkeysError):  # the first request will meet the same trouble, and report it
-            step()
 
 
 def _report(request: Request, error: Exception) -> JSONResponse:

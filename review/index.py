@@ -1,11 +1,12 @@
 """The setup under review, and the writing of its documents."""
 
+import copy
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from swkeys.cluster.connection import Cluster, ClusterError
 from swkeys.cluster.connection.errors import reasons_in
@@ -27,24 +28,28 @@ log = logging.getLogger(__name__)
 
 
 class ReviewedIndex:
-    """Reads and changes one tag field of a setup, by default its first. Threads may share it."""
+    """Reads and changes a setup's first tag field, and its documents. Threads may share it."""
 
-    def __init__(self, cluster: Cluster, name: str, target: str | None = None) -> None:
+    def __init__(self, cluster: Cluster, name: str) -> None:
         self.cluster, self.name, self.state = cluster, name, State(cluster)
         # The lists and what is learned belong to the whole setup, so a part of it must not pass for all.
         if (setup := load_setup(cluster, name)).name != name:
             raise SwkeysError(f"{name} is set up as a part of {setup.name}. Give that name in its place.")
-        if (field := load_setup(cluster, name, target)).nested:
-            raise SwkeysError(
-                f"{target} tags the parts of {field.nested}. Only whole documents can be reviewed."
-            )
-        self.target, self._tagger = field.target, BatchTagger(self.state, setup)
+        self.target, self._tagger = setup.target, BatchTagger(self.state, setup)
         self._writing, self._counting = threading.Lock(), threading.Lock()
         self._background = ThreadPoolExecutor(1, "swkeys-review")
         self.writes_waiting = 0
         """How many changes are still being written to their documents."""
         self.problem: str | None = None
         """Why the last of those failed, if it did."""
+
+    def of_target(self, target: str) -> Self:
+        """Returns the same for any of its tag fields. Their writes take turns."""
+        if nested := load_setup(self.cluster, self.name, target).nested:
+            raise SwkeysError(f"{target} tags the parts of {nested}. Only whole documents can be reviewed.")
+        other = copy.copy(self)
+        other.target, other.writes_waiting, other.problem = target, 0, None
+        return other
 
     def setup(self, *, to_write: bool = False) -> Setup:
         """Returns the tag field's setup as it is now. With `to_write`, it is ready to have decisions."""

@@ -241,7 +241,8 @@ class Overview(Model):
     index: str
     target: str
     """The tag field under review."""
-    other_targets: list[str]
+    targets: list[str]
+    """All that can be reviewed. The header `Tag-Field` chooses one."""
     documents: int
     reviewed: int
     """How many documents have a person's decision."""

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
+from swkeys.cluster.collection import facet_vocabulary_of
 from swkeys.cluster.connection import ClusterError
 from swkeys.cluster.decisions.records import Edit
 from swkeys.cluster.reading.sample import sample_sources
@@ -22,7 +24,7 @@ from swkeys.search.errors import InvalidRequest, Missing
 PAGE_SIZE, _COMPLETIONS, _EXAMPLES = 30, 8, 2
 _COMMONEST = 10_000
 _SAMPLED, _CONSIDERED_FOR_BLOCKS, _MOST_SUGGESTED = 2000, 50, 20
-_MOST_RETAGGED_AT_ONCE = 1000
+_MOST_RETAGGED_AT_ONCE, _MOST_LABELS_READ = 1000, 100_000
 
 
 class Tags:
@@ -66,7 +68,21 @@ class Tags:
             (tag for tag in found if word.search(tag.casefold())),
             key=lambda tag: (tag.casefold() != typed, not tag.casefold().startswith(typed), -found[tag], tag),
         )
-        return [models.CountedTag(tag=tag, count=found[tag]) for tag in names[:_COMPLETIONS]]
+        if typed and len(names) < _COMPLETIONS:
+            names += self._labels_with(word, {*names})
+        return [models.CountedTag(tag=tag, count=found.get(tag, 0)) for tag in names[:_COMPLETIONS]]
+
+    def _labels_with(self, word: re.Pattern[str], known: set[str]) -> list[str]:
+        """Returns some labels of the setup's vocabulary, which no document may have yet."""
+        setup = self._index.setup()
+        if not (vocabulary := facet_vocabulary_of(self._index.cluster, setup)):
+            return []
+        labels = islice(vocabulary.labels, _MOST_LABELS_READ)
+        matching = sorted(
+            {label for label in labels if word.search(label.casefold())} - known,
+            key=lambda label: (len(label), label),
+        )
+        return list(filter(None, lists_of(setup.options)(matching[: 2 * _COMPLETIONS])))
 
     def suggestions(self) -> list[models.Suggestion]:
         """Returns those that the lists have not settled yet."""

@@ -45,7 +45,8 @@ def command(
 
     if destination and source:
         raise SwkeysError("Give --export or --import, not both.")
-    reviewed, report, lines = ReviewedIndex(cluster, index, target), {}, []
+    reviewed, report, lines = ReviewedIndex(cluster, index), {}, []
+    reviewed = reviewed.of_target(target) if target else reviewed
     if source:
         imported = transfer.import_decisions(
             reviewed, Tags(reviewed), source.read(transfer.LARGEST_IMPORT + 1)

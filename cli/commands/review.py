@@ -26,13 +26,11 @@ _WARNING = (
 
 @click.command("review", short_help="Serve the page for correcting tags.")
 @click.argument("index")
-@click.option("--target", metavar="NAME", help="Review this further tag field, and not the first.")
 @listening_options(8002)
 @across_aliases_option
 @cluster_options
 def command(
     index: str,
-    target: str | None,
     host: str,
     port: int,
     allow_host: tuple[str, ...],
@@ -52,7 +50,7 @@ def command(
     from swkeys.review.app import create_app
     from swkeys.review.index import ReviewedIndex
 
-    reviewed = ReviewedIndex(cluster, index, target)
+    reviewed = ReviewedIndex(cluster, index)
 
     def make_app(hosts: Sequence[str]) -> "FastAPI":
         warm_up()

@@ -76,7 +76,7 @@ export async function documents(main, parameters) {
 
   await search();
   const chosen = parameters.tag && h("a.chip", { href: link("documents", { q: parameters.q }), "aria-label": `Stop filtering by ${parameters.tag}` }, parameters.tag);
-  fill(main, h("h1.unseen", "Documents"), h("div.finding", searchBox("Find documents by words or id", "documents", parameters, search), chosen, total), results);
+  fill(main, h("h1.unseen", "Documents"), h("div.finding", searchBox("Find by words or id", "documents", parameters, search), chosen, total), results);
 }
 
 export async function oneDocument(main, parameters) {

@@ -8,7 +8,7 @@ import { get, Refusal } from "./server.js";
 import { tags } from "./tags.js";
 
 const SECTIONS = { queue, documents, document: oneDocument, tags, learning, history: changes };
-const [main, progress, reviewer] = ["main", "progress", "reviewer"].map((id) => document.getElementById(id));
+const [main, progress, reviewer, field] = ["main", "progress", "reviewer", "field"].map((id) => document.getElementById(id));
 let leaving = new AbortController();
 let timer;
 
@@ -55,9 +55,9 @@ async function watch(wasWriting = false) {
   const overview = await get("overview").catch(() => null);
   clearTimeout(timer);
   if (!overview) return;
-  const { index, target, other_targets, is_writing, is_retagging, has_workers, problem } = overview;
-  const others = other_targets.length > 0 && `This page changes the tags in ${target}. For ${other_targets.join(" or ")}, start swkeys review with --target.`;
-  fill(document.getElementById("index"), others ? h("span", { title: others }, `${index} · ${target}`) : index);
+  const { index, target, targets, is_writing, is_retagging, has_workers, problem } = overview;
+  fill(document.getElementById("index"), index);
+  if (!field.length) fill(field, targets.map((name) => h("option", { selected: name === target }, name))).hidden = targets.length < 2;
   const retagging = has_workers ? "Workers are retagging the index. You can carry on meanwhile." : "Some documents wait to be retagged, but no worker is running. Start one with: swkeys worker";
   const text = problem ?? (is_writing ? "Writing the change to its documents…" : is_retagging && retagging);
   fill(progress, text).hidden = !text;
@@ -67,6 +67,7 @@ async function watch(wasWriting = false) {
 
 reviewer.value = localStorage.getItem("swkeys-reviewer") ?? "";
 reviewer.addEventListener("input", () => localStorage.setItem("swkeys-reviewer", reviewer.value));
+field.addEventListener("change", () => (location.search = new URLSearchParams({ field: field.value })));
 addEventListener("hashchange", show);
 addEventListener("changed", () => watch(true));
 if (!location.hash.startsWith("#token=")) watch();

@@ -2,6 +2,7 @@
 import { fill, h } from "./dom.js";
 
 const messages = document.getElementById("messages");
+const field = encodeURIComponent(new URLSearchParams(location.search).get("field") ?? "");
 const SECONDS_SHOWN = 10;
 let unanswered = 0;
 
@@ -15,7 +16,7 @@ export class Refusal extends Error {
 export const reviewer = () => document.getElementById("reviewer").value.trim();
 
 export async function send(path, options = {}) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem("swkeys-token") ?? ""}`, ...options.headers };
+  const headers = { Authorization: `Bearer ${localStorage.getItem("swkeys-token") ?? ""}`, "Tag-Field": field, ...options.headers };
   const reply = await fetch(`api/${path}`, { ...options, headers, cache: "no-store" }).catch(() => {
     throw new Refusal("The review server can't be reached. Check that swkeys review is running.");
   });

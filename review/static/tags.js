@@ -97,7 +97,7 @@ export async function tags(main, parameters, signal) {
   }
 
   async function showSuggestions() {
-    const keyOf = ({ action, tag }) => `${document.getElementById("index").textContent} ${action} ${tag}`;
+    const keyOf = ({ action, tag }) => `${document.getElementById("index").textContent}${location.search} ${action} ${tag}`;
     const all = (await get("suggestions")).filter((each) => !dismissed.has(keyOf(each)));
     const row = (each) => {
       const { action, tag, to, reason } = each;
@@ -106,7 +106,7 @@ export async function tags(main, parameters, signal) {
         showSuggestions();
       };
       return h("li",
-        h("p", `${ACTIONS[action].verb} `, chip(tag), to && [" into ", chip(to)], " ", h("span.hint", reason)),
+        h("p", `${ACTIONS[action].verb} `, chip(tag), to && [" into ", chip(to)], " ", h("span.hint", `Why: ${reason}`)),
         h("div.row-actions",
           h("button", { onclick: () => change(action, to ? [to, tag] : [tag], to) }, `${ACTIONS[action].verb}…`),
           h("button.quiet", { "aria-label": `Dismiss the suggestion for ${tag}`, onclick: dismiss }, "Dismiss")));

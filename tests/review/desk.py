@@ -45,8 +45,8 @@ def holders(cluster, name, tag):
 
 class Reviewer:
     def __init__(self, cluster, name, target=None):
-        self.cluster, self.name, self.index = cluster, name, ReviewedIndex(cluster, name, target)
-        headers = {"Authorization": f"Bearer {TOKEN}"}
+        self.cluster, self.name, self.index = cluster, name, ReviewedIndex(cluster, name)
+        headers = {"Authorization": f"Bearer {TOKEN}", "Tag-Field": target or ""}
         self.http = TestClient(create_app(self.index, TOKEN), "http://localhost", headers=headers)
 
     def get(self, path, **parameters):

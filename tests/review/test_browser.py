@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.ingest import helpers as h
 from tests.review import desk
-from tests.support.commands import swkeys_process
+from tests.support.commands import run_swkeys, swkeys_process
 from tests.support.waiting import wait_until
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True}
@@ -15,7 +15,10 @@ PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True}
 
 @pytest.fixture(scope="module")
 def name(module_cluster, module_index):
-    return desk.create(module_cluster, module_index)
+    desk.create(module_cluster, module_index)
+    run_swkeys("setup", module_index, "--target", "brief", "--top", 2, cluster=module_cluster)
+    h.backfill(module_cluster, module_index)
+    return module_index
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +73,7 @@ def test_correcting_one_document_on_a_phone(visit, module_cluster, name):
     hit.get_by_role("button", name="Remove printer", exact=True).tap()
     expect(page.locator(".message")).to_contain_text("Removed “printer”")
     hit.get_by_role("combobox").fill("gar")
-    page.get_by_role("option").first.tap()
+    hit.get_by_role("option").first.tap()
     expect(page.locator(".message")).to_contain_text("Added “gardening”")
     assert {"gardening", "printer"} & {*desk.terms(module_cluster, name, "printer-3")} == {"gardening"}
     for section, ready in (
@@ -118,6 +121,21 @@ def test_learning_shows_its_effect_and_can_go_back(visit, module_cluster, name):
     wait_until(lambda: holders() == 15, "the worker to retag")
     page.get_by_role("button", name="Stop using corrections").click()
     wait_until(lambda: holders() == 6, "the worker to go back")
+
+
+def test_choosing_another_tag_field(visit, module_cluster, name):
+    page = visit("Documents")
+    with page.expect_navigation():
+        page.get_by_label("Tag field").select_option("brief")
+    hit = page.locator(".hit").first
+    expect(hit.locator(".tag")).to_have_count(2)
+    hit.get_by_role("combobox").press_sequentially("short list\n")
+    expect(page.locator(".message")).to_contain_text("Added “short list”")
+    sources = [each["_source"] for each in h.hits(module_cluster, name).values()]
+    assert [sum("short list" in s[field]["terms"] for s in sources) for field in ("swkeys", "brief")] == [
+        0,
+        1,
+    ]
 
 
 def test_without_the_token_it_shows_nothing(browser, link):

@@ -54,6 +54,7 @@ def test_a_renamed_label_keeps_its_id_and_its_place(cluster, index, swkeys, tmp_
     reviewer = Reviewer(cluster, index)
     reviewer.post("tags", action="rename", tags=["printer"], to="copiers")
     reviewer.post("tags", action="rename", tags=["devices"], to="hardware")
+    assert [(each["tag"], each["count"]) for each in reviewer.get("completions", q="ha")] == [("hardware", 0)]
     reviewer.post("decisions", id="garden-0", add=["k2"], remove=["garden"])
     for id_ in ("printer-0", "garden-0"):
         tags = h.tags(cluster, index, id_)
@@ -101,7 +102,9 @@ def test_each_tag_field_has_its_own_decisions_lists_and_corrections(cluster, ind
         return [stored(cluster, index, id_, f"{target}.terms") for target in ("swkeys", "brief")]
 
     (first, brief), before = two_fields, both("printer-7")
-    assert brief.get("overview")["other_targets"] == ["swkeys"]
+    assert brief.get("overview")["targets"] == ["swkeys", "brief"]
+    unknown = first.http.get("/api/overview", headers={"Tag-Field": "other"})
+    assert unknown.status_code == 400 and "It has swkeys, brief" in unknown.text
     first.post("decisions", id="printer-0", add=["urgent"])
     for number in range(5):
         brief.post("decisions", id=f"printer-{number}", add=["hardware"])
