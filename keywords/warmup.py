@@ -43,10 +43,10 @@ def _warm_up_other_languages() -> None:
 
 
 def warm_up_inputs(extractor: Extractor) -> None:
-    """Loads any encoder, and reads any vocabulary's labels in their own language, which compiles kernels."""
+    """Loads any encoder or corrections, and reads any vocabulary's labels. These compile more kernels."""
     if extractor.options.encoder:
         load_encoder(extractor.options.encoder)
     if extractor.vocabulary:
         extractor.extract_many([". ".join(extractor.vocabulary.labels[:_LABELS_READ])])
-    if extractor.vocabulary or extractor.options.encoder:
+    if extractor.vocabulary or extractor.options.encoder or extractor.corrections:
         extractor.extract_many([_ENGLISH])
