@@ -66,7 +66,10 @@ class Likeness:
     """Compares documents with some others. The space has described both."""
 
     def __init__(self, space: Space, others: Contents) -> None:
-        self._space, self._holders = space, others.words.where(others.words.values > 0).transposed()
+        words = others.words.where(others.words.values > 0)
+        # Where a document has no vector, its words count for its meaning too.
+        shares = np.where(others.vectors.any(1), 1, 1 + _SHARE_OF_MEANING)[words.rows()]
+        self._space, self._holders = space, words.with_values(shares * words.values).transposed()
         self._vectors = np.ascontiguousarray(_SHARE_OF_MEANING * space.centred(others.vectors).T)
 
     def of(self, documents: Contents) -> Array:
