@@ -33,6 +33,8 @@ class Timing(NamedTuple):
     """Documents a second."""
     worker_ms: float
     """The worker's CPU time for each."""
+    whole_ms: float
+    """The same, with the cluster's."""
 
 
 def _peer(rig: Rig, task: str, texts: list[str], batch: int) -> float:
@@ -81,7 +83,7 @@ def timed_backfill(rig: Rig, worker: Process, name: str, label: str, documents: 
     )
     if len(shared) > _GLANCES_FOR_A_TREND:
         print("  the most MB in each fifth of the run:", *map(max, np.array_split(shared[1:], 5)))
-    return Timing(rate, worker_ms)
+    return Timing(rate, worker_ms, worker_ms + cluster_ms)
 
 
 def ours(

@@ -47,7 +47,8 @@ def _beside_default(rig: Rig, texts: list[str], kinds: Mapping[str, Kind]) -> No
         print(
             f"  {label}: {own.rate:,.0f} documents/s and {own.worker_ms:.3f} ms; "
             f"{default.rate / own.rate:.2f} times the default's time, "
-            f"and {own.worker_ms / default.worker_ms:.2f} times its worker's CPU"
+            f"{own.worker_ms / default.worker_ms:.2f} times its worker's CPU, "
+            f"and {own.whole_ms / default.whole_ms:.2f} times the worker's and the cluster's together"
         )
 
 
