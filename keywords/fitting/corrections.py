@@ -19,9 +19,9 @@ from swkeys.keywords.terms.vectors import english_vectors, unit_rows
 
 MOST_REVIEWS, _MOST_TAGS = 2000, 1000
 
-PRIOR = np.array(
-    [-2.96, 2.58, -0.27, 0.62, 0.35, 1.17, 0.18, 0.62, -0.32, 0.11, 0.02, 0.94, 0.63, -0.31, 0.39, 0.24, 1.2]
-)
+PRIOR = np.array([
+    -3.34, 2.69, -0.3, 0.64, 0.56, 1.07, 0.16, 0.68, -0.33, 0.12, -0.07, 0.92, 0.88, -0.37, 0.35, 0.26, 1.22,
+])  # fmt: skip
 """The coefficients of the signs before any review. `python -m benchmarks.review DATA --prior` fits them."""
 _PRIOR_PRECISION = 5.0
 _NEWTON_STEPS = 12
