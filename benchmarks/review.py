@@ -22,12 +22,11 @@ from swkeys.keywords.fitting.corrections import (
     examples_of,
     learn_corrections,
     logistic_fit,
-    most_telling,
+    review_order,
 )
 from swkeys.keywords.reports.evaluation import GoldDocument, match_key
 from swkeys.keywords.taggers.corrections.layer import Corrections
 from swkeys.keywords.taggers.decided import Choices
-from swkeys.review.queue import RANDOM_EVERY
 
 SETS = ("se-travel", "companies-yc", "blog-digitalgov")
 PRIOR_SETS = ("blog-18f", "talks-pyvideo", "data-earthengine", "se-ai", "blog-ropensci")
@@ -91,13 +90,13 @@ class Collection:
 
     def queued(self, pool: list[int], count: int) -> list[int]:
         """Returns the order in which the queue hands out documents."""
-        pool, order, tags = pool.copy(), [], [dict(found) for found in self.found]
-        while len(order) < count:
-            random.Random(len(order)).shuffle(pool)
-            order.append(pool.pop())
-            best = most_telling([tags[p] for p in pool], [tags[p] for p in order], RANDOM_EVERY - 1)
-            order += [pool[place] for place in best]
-            pool = [p for p in pool if p not in order[-len(best) :]]
+        order: list[int] = []
+        while len(order) < count:  # the server plans this many at a time, from a new random pool
+            rest = sorted({*pool} - {*order})
+            random.Random(pool[len(order)]).shuffle(rest)
+            order += [
+                rest[at] for at in review_order(self.contents.take(rest), self.contents.take(order), 60)
+            ]
         return order
 
 
@@ -181,7 +180,7 @@ def fit_prior(data: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument(
         "--prior", action="store_true", help="Fit the prior coefficients on other collections."
     )

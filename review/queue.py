@@ -3,27 +3,29 @@
 import secrets
 import threading
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 
 from cachetools import TTLCache
 
-from swkeys.cluster.decisions import PERSON, Address, Decision
+from swkeys.cluster.decisions import PERSON, Address, Decision, located
 from swkeys.cluster.decisions.matching import stored_for
 from swkeys.cluster.decisions.records import in_groups
-from swkeys.cluster.reading.indices import resolve
+from swkeys.cluster.reading.sample import sample_hits
 from swkeys.cluster.setups import Setup
-from swkeys.cluster.tags import read_tags
 from swkeys.errors import SwkeysError
-from swkeys.ingest.decisions.documents import Hit, hits_with_ids
-from swkeys.keywords.fitting.corrections import MOST_REVIEWS, most_telling
+from swkeys.ingest.decisions.documents import Hit, hits_with_ids, read_documents
+from swkeys.keywords.core.types import Document
+from swkeys.keywords.fitting.corrections import MOST_REVIEWS, RANDOM_EVERY, review_order
+from swkeys.keywords.taggers.corrections.contents import Contents
+from swkeys.keywords.text.fields import with_texts_changed
 from swkeys.review import models
 from swkeys.review.documents import shown
 from swkeys.review.index import ReviewedIndex
 from swkeys.review.quality import tagger_of
 
-RANDOM_EVERY = 5
-
-_POOL, _PLANNED = 1000, 60
+_POOL, _POOL_BYTES, _PLANNED = 1000, 16_000_000, 60
+_REVIEWS_READ, _LONGEST_READ = 400, 20_000
 _SECONDS_HELD, _MOST_HELD = 600, 10_000
 
 
@@ -66,15 +68,12 @@ class Queue:
         with self._planning:
             taken = {*self._held, *dict(self._planned)}
         setup = self._index.setup()
-        pool = {address: tags for address, tags in self._pool(setup).items() if address not in taken}
-        # The pool is in random order. Its first are drawn before any is chosen, to be a fair sample.
-        drawn, rest = [*pool][: (share := -(-min(len(pool), _PLANNED) // RANDOM_EVERY))], [*pool][share:]
-        reviewed = [*self._reviewed(setup), *(pool[address] for address in drawn)]
-        best = most_telling([pool[address] for address in rest], reviewed, _PLANNED - share)
-        chosen = [rest[at] for at in best]
-        step, plan = RANDOM_EVERY - 1, []
-        for turn, address in enumerate(drawn):
-            plan += [(address, True), *((other, False) for other in chosen[turn * step : (turn + 1) * step])]
+        pool = {address: document for address, document in self._pool(setup).items() if address not in taken}
+        confirmed = [d.address for d in latest_reviews(self._index, setup, _REVIEWS_READ) if d.room == 0]
+        reviewed = (seen.document for seen in read_documents(self._index.cluster, setup, confirmed))
+        order = review_order(self._contents(pool.values()), self._contents(reviewed), _PLANNED)
+        addresses = list(pool)
+        plan = [(addresses[place], turn % RANDOM_EVERY == 0) for turn, place in enumerate(order)]
         with self._planning:
             taken = {*self._held, *dict(self._planned)}
             self._planned += (entry for entry in plan if entry[0] not in taken)
@@ -86,31 +85,22 @@ class Queue:
         finally:
             self._ahead.release()
 
-    def _pool(self, setup: Setup) -> dict[Address, list[str]]:
-        """Returns the tags of random documents that nobody has confirmed."""
-        shuffled = {
-            "random_score": {"seed": secrets.randbits(31), "field": "_seq_no"},
-            "boost_mode": "replace",
-        }
-        body = {"query": {"function_score": shuffled}, "_source": setup.tag_fields, "track_total_hits": False}
-        size = min(
-            [_POOL, *(index.result_window for index in resolve(self._index.cluster, setup.name).values())]
-        )
-        hits = self._index.search(body | {"size": size})["hits"]["hits"]
+    def _pool(self, setup: Setup) -> dict[Address, Document]:
+        """Returns random documents that nobody has confirmed, in random order."""
+        cluster, seed = self._index.cluster, secrets.randbits(31)
+        hits = list(sample_hits(cluster, setup, setup.fields, _POOL, None, _POOL_BYTES, seed))
         stored = stored_for(self._index.state, setup, [hit["_id"] for hit in hits])
         confirmed = {key for key, each in stored.items() if any(d.by == PERSON and d.room == 0 for d in each)}
-        pool = {_address(hit): [*dict(read_tags(hit.get("_source", {}), setup))] for hit in hits}
-        return {address: tags for address, tags in pool.items() if address[1:] not in confirmed}
+        pool = (located(hit, setup) for hit in hits)
+        return {seen.address: seen.document for seen in pool if seen.address[1:] not in confirmed}
 
-    def _reviewed(self, setup: Setup) -> list[list[str]]:
-        """Returns the tags that each document had when it was confirmed."""
-        return [[*dict(d.kept), *d.removed] for d in latest_reviews(self._index, setup) if d.room == 0]
+    def _contents(self, documents: Iterable[Document]) -> Contents:
+        openings = [with_texts_changed(document, lambda text: text[:_LONGEST_READ]) for document in documents]
+        return self._index.tagger().collection.extractor().with_contents(openings)[1]
 
 
-def latest_reviews(index: ReviewedIndex, setup: Setup) -> list[Decision]:
-    return index.state.find(
-        Decision, in_groups(setup, PERSON), limit=MOST_REVIEWS, sort=[{"_seq_no": "desc"}]
-    )
+def latest_reviews(index: ReviewedIndex, setup: Setup, most: int = MOST_REVIEWS) -> list[Decision]:
+    return index.state.find(Decision, in_groups(setup, PERSON), limit=most, sort=[{"_seq_no": "desc"}])
 
 
 def _address(hit: Hit) -> Address:

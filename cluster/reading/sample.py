@@ -56,6 +56,7 @@ def sample_hits(
     most: int,
     query: Mapping[str, Any] | None = None,
     most_bytes: int = _MOST_BYTES_READ,
+    seed: int = 1,
 ) -> Iterator[dict[str, Any]]:
     """Yields the search hits that hold the sources of `sample_sources`."""
     if not (indices := resolve(cluster, setup.name).values()):
@@ -66,7 +67,7 @@ def sample_hits(
     window = min(index.result_window for index in indices)
     shuffled = {
         "query": all_of(query),
-        "random_score": {"seed": 1, "field": "_seq_no"},
+        "random_score": {"seed": seed, "field": "_seq_no"},
         "boost_mode": "replace",
     }
     body: dict[str, Any] = {"query": {"function_score": shuffled}, "track_total_hits": False}

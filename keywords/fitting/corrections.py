@@ -1,7 +1,7 @@
 """Learns corrections from reviewed documents, and picks the documents whose review teaches most."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ from swkeys.keywords.kernels.sparse import Sparse
 from swkeys.keywords.taggers.corrections.contents import Contents
 from swkeys.keywords.taggers.corrections.evidence import ACCEPTED, ADDED, logit, sigmoid
 from swkeys.keywords.taggers.corrections.layer import LEAST_LIKENESS, Corrections
-from swkeys.keywords.taggers.corrections.likeness import Space, add_product
+from swkeys.keywords.taggers.corrections.likeness import Likeness, Space
 from swkeys.keywords.taggers.decided import Choices, tag_key
-from swkeys.keywords.terms.vectors import english_vectors, unit_rows
 
 MOST_REVIEWS, _MOST_TAGS = 2000, 1000
+RANDOM_EVERY = 5
 
 PRIOR = np.array([
     -3.34, 2.69, -0.3, 0.64, 0.56, 1.07, 0.16, 0.68, -0.33, 0.12, -0.07, 0.92, 0.88, -0.37, 0.35, 0.26, 1.22,
@@ -27,7 +27,6 @@ _PRIOR_PRECISION = 5.0
 _NEWTON_STEPS = 12
 _ACCEPTED_BY_SILENCE = 0.25
 _SHARE_OF_USUAL_LIKENESS = 0.5
-_SHARE_OF_SAME_TAGS = 0.5
 
 
 class Review(NamedTuple):
@@ -159,34 +158,24 @@ def _matrix(rows: Sequence[Mapping[int, float]], width: int) -> Sparse:
     return Sparse.of(places, columns, np.array([v for row in rows for v in row.values()]), len(rows), width)
 
 
-def most_telling(
-    pool: Sequence[Collection[str]], reviewed: Sequence[Collection[str]], count: int
-) -> list[int]:
-    """Returns the places of the documents to review next, from their tags and those of the reviewed ones.
+def review_order(pool: Contents, reviewed: Contents, count: int) -> list[int]:
+    """Returns the places of the documents to review next. The pool must be in random order.
 
-    This is kernel herding: the next is of the kind that the reviews have least of, against its share of the
-    pool. So few reviews cover the collection, and how often they have a tag stays true to it.
+    The first of every `RANDOM_EVERY` is one of the pool's first, which are a fair sample. The others come by
+    kernel herding: each is of the kind that the reviews have least of, against its share of the pool. So few
+    reviews cover the collection, and how often they have a tag stays true to it.
     """
-    if not pool:
+    if not (count := min(count, pool.words.height)):
         return []
-    documents, size, places = [*pool, *reviewed], len(pool), dict[str, int]()
-    rows = [{places.setdefault(tag_key(text), len(places)): 1.0 for text in tags} for tags in documents]
-    shared, vectors = (
-        _matrix(rows, len(places)).normalised(),
-        english_vectors().of_strings([", ".join(tags) for tags in documents]),
-    )
-    vectors = unit_rows((vectors - vectors[:size].mean(0)) * vectors.any(1, keepdims=True))
-    alike = vectors @ vectors[:size].T
-    add_product(
-        shared.with_values(_SHARE_OF_SAME_TAGS * shared.values),
-        shared.take(np.arange(size)).transposed(),
-        alike,
-    )
-    np.fill_diagonal(alike.clip(0, 1, out=alike), 0)
-    usual, covered = alike[:size].mean(0), alike[size:].sum(0)
-    chosen: list[int] = []
-    for done in range(len(reviewed), len(reviewed) + min(count, size)):
-        chosen.append(place := int((usual - covered / (done + 1)).argmax()))
+    space = Space.of([pool, reviewed], [])
+    likeness = Likeness(space, described := space.describe(pool))
+    np.fill_diagonal(alike := likeness.of(described).clip(0, 1), 0)
+    usual, covered = alike.mean(0), likeness.of(space.describe(reviewed)).clip(0, 1).sum(0)
+    usual[: -(-count // RANDOM_EVERY)] = -np.inf
+    order = []
+    for turn in range(count):
+        lacking = usual - covered / (reviewed.words.height + turn + 1)
+        order.append(place := int(lacking.argmax()) if turn % RANDOM_EVERY else turn // RANDOM_EVERY)
         covered += alike[place]
         usual[place] = -np.inf
-    return chosen
+    return order

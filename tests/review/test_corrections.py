@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from swkeys import Document, Extractor, Options, SwkeysError, Vocabulary
 from swkeys.keywords.core.types import Keyword, TextError
-from swkeys.keywords.fitting.corrections import Review, learn_corrections, most_telling
+from swkeys.keywords.fitting.corrections import Review, learn_corrections, review_order
 from swkeys.keywords.taggers.corrections.contents import words_of_tags
 from swkeys.keywords.taggers.corrections.layer import Corrections
 from swkeys.keywords.taggers.decided import Choices
@@ -95,8 +95,12 @@ def test_the_stored_hashes_of_words_stay_as_they_are():
     assert Extractor().with_contents(["Foobars"])[1].words.columns.tolist() == [0xBF9CF968]
 
 
-def test_the_queue_prefers_the_common_kind_that_has_had_no_review():
-    pool = [["tax return"], *[["printer", "toner"]] * 4, *[["garden", "rose"]] * 3]
-    assert [pool[place][0] for place in most_telling(pool, [], 2)] == ["printer", "garden"]
-    assert [pool[place][0] for place in most_telling(pool, [["printer", "toner"]] * 2, 1)] == ["garden"]
-    assert sorted(most_telling([[], []], [[]], 5)) == [0, 1]
+def test_the_queue_prefers_the_kinds_that_have_had_no_review():
+    def topics(reviewed, count):
+        pool, others = (Extractor().with_contents(documents)[1] for documents in (ALL, reviewed))
+        return [TOPICS[place // 12] for place in review_order(pool, others, count)]
+
+    assert sorted(topics([], 3)) == sorted(TOPICS)
+    assert topics(TICKETS["printer"][:5] + TICKETS["invoice"][:5], 4) == ["invoice", *["garden"] * 3]
+    blank = Extractor().with_contents(["", 7, "?"])[1]
+    assert sorted(review_order(blank, blank.take([]), 5)) == [0, 1, 2]
