@@ -1,7 +1,9 @@
 """The extractor turns documents into keywords, by any method."""
 
 import functools
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -284,7 +286,8 @@ class Extractor:
         )
         found: dict[int, list[Keyword]] = {}
         for places, each in chain(scored, later):
-            found.update(zip(places, self._chooser.choose(each, profile), strict=True))
+            with _collector_paused():
+                found.update(zip(places, self._chooser.choose(each, profile), strict=True))
             if contents is not None:
                 contents.append((places, Contents.of(each.batch)))
         return found
@@ -331,6 +334,18 @@ class Extractor:
     def _profile_for(self, counts: Counts | None) -> Profile:
         profile = self.profile or (counts.profile if isinstance(counts, Corpus) else None)
         return profile if profile and self._stages.scorer.uses_profile else self._no_profile
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Lets a batch's keywords set off one garbage collection. Many lead to passes over the whole heap."""
+    if was_enabled := gc.isenabled():  # else another thread may be about to enable it
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _sample_of(documents: Iterable[Prose]) -> list[Prose]:

@@ -25,7 +25,7 @@ from swkeys.keywords.text.languages.registry import language_of
 from swkeys.keywords.text.reading import read_parts
 from swkeys.keywords.text.user_lists import UserLists
 
-_BATCH_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 1_000_000
 _LEAST_PART = 0.05  # of the main one; less is a quotation
 _NO_BOILERPLATE = np.zeros(0, np.uint64)
 

@@ -1,5 +1,6 @@
 """What holds for any input, and users' own lists."""
 
+import gc
 import json
 import pydoc_data.topics
 import shutil
@@ -202,3 +203,13 @@ def test_kept_word_counts_change_no_result(monkeypatch, most_kept):
         "The e-mail server, the Email server and the E-Mail servers of the US sent us mail.",
     ]:
         assert extractor.extract_many([text], kept) == extractor.extract_many([text], ByLetters())
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_the_garbage_collector_is_left_as_it_was(switch):
+    switch()
+    try:
+        Extractor().extract(REEF)
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()
