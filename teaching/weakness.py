@@ -21,7 +21,7 @@ from swkeys.teaching.texts import Tagged, Text, stems_in, vectors_of
 
 _FEWEST_ANSWERS, _ENOUGH_ANSWERS, _MOST_COMPARED = 5, 20, 500
 _SAME_SHARE, _SEVERAL = 0.97, 3
-_JUNK_SHARE = 0.25  # capable teachers spoil about one answer in a hundred
+_JUNK_SHARE, _THIN_SHARE = 0.25, 0.3  # capable teachers have about one such answer in a hundred
 _FUNCTION_WORD = 55  # as `zipf`: "https" is a stop word too, but a rare one
 _KEYS_OF_A_REQUEST = frozenset({"id", "title", "text", "tags"})
 _COPIED_SHARE, _KEYWORD_SHARE, _F1_OF_A_RULE, _KEYWORDS = 0.95, 0.15, 0.5, 5
@@ -80,9 +80,21 @@ def require_useful(tagged: Tagged, student: Student | None, question: Question) 
     may_follow_a_rule = (question.is_steered and not student) or learned >= _F1_OF_A_RULE
     if named > _COPIED_SHARE and not may_follow_a_rule and _keyword_share(compared) < _KEYWORD_SHARE:
         raise WeakTeacher("it only copies words from the text, and not its keywords")
+    if not question.is_steered and (not student or student.training.is_worse):
+        _require_enough_tags([tags for _, tags in tagged])
     is_measured = student and student.training.held_back >= _ENOUGH_ANSWERS
     if student and is_measured and (f1 := max(learned, student.training.untrained.f1)) < _LEAST_F1:
         raise WeakTeacher(f"its tags follow no pattern that can be learned (F1 is {100 * f1:.0f}%)")
+
+
+def _require_enough_tags(answers: Sequence[Sequence[str]]) -> None:
+    """Raises if documents get a tag or two each, mostly their own. The default does more than that."""
+    uses, thin = Counter(tag for tags in answers for tag in tags), sum(len(t) < _SEVERAL for t in answers)
+    are_scattered = 2 * sum(count == 1 for count in uses.values()) > uses.total()
+    if thin > _THIN_SHARE * len(answers) and thin >= _FEWEST_ANSWERS and are_scattered:
+        raise WeakTeacher(
+            f"it gave {thin} of {len(answers)} documents only a tag or two, and most tags only once"
+        )
 
 
 def _junk_in(answers: Mapping[Text, Sequence[str]], *, needs_nouns: bool) -> Iterator[Sequence[str]]:

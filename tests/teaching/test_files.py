@@ -261,6 +261,17 @@ def test_a_teacher_that_only_copies_a_phrase_from_each_text_is_too_weak(teach, c
     assert "are scraps" in teach(documents="all", status=1)
 
 
+def test_a_teacher_that_gives_half_of_a_few_documents_only_one_tag_is_too_weak(teach, chat, file):
+    file.write_text(as_lines(tickets(12)))
+
+    def answer(request):
+        number, word = int(request.text.split()[-1].rstrip(".")), request.text.split()[1]
+        return tagging(request, [word, f"case {number}", f"ticket {number}"][: 1 + number % 2 * 2])
+
+    chat.interfere = answer
+    assert "6 of 12 documents only a tag or two" in teach(documents="all", status=1)
+
+
 @pytest.mark.parametrize("count", [3, 5, 12])
 def test_a_good_teacher_may_refuse_some_and_give_nouns_that_are_stop_words(teach, chat, file, count):
     file.write_text(as_lines(tickets(count)))
