@@ -83,12 +83,14 @@ class Fitter:
         corpus: Corpus | None,
         named_only: Collection[str],
         progress: Progress,
+        own_phrases: bool,
     ) -> None:
         """Prepares the fitting.
 
         With a `corpus`, which the default method needs, free phrases are learned too.
         """
         self._stages, self._texts, self._corpus, self._progress = stages, texts, corpus, progress
+        self._own_phrases = own_phrases
         self._profile = (corpus and corpus.profile) or Profile()
         named = vocabulary_from(examples, corpus is not None)
         self._vocabulary = vocabulary.extended(named.labels) if vocabulary and corpus else vocabulary or named
@@ -112,7 +114,7 @@ class Fitter:
             counter.add(found.batch)
             languages[found.batch.language] = True
         features = counter.features(finder.matcher(language).batch for language in languages)
-        proposer = Proposer(finder, features)
+        proposer = Proposer(finder, features, self._own_phrases)
         table, examples = self._collect(proposer)
         meanings = table.meanings[np.argsort(examples)]
 
@@ -163,6 +165,7 @@ class Fitter:
             by_words,
             next(iter(of_phrases), None),
             _best_cut(kinds, chances, first, sizes),
+            own_phrases=self._own_phrases,
             named_only=tuple(compress(self._vocabulary.labels, self._needs_mention)),
         )
         if not self._any_vectors or not learned.of_vectors:

@@ -84,8 +84,10 @@ def train(
     )
     corpus = Extractor(options).count(example.document for example in examples[: counted + 1])
     are_free = options.free_keywords or own_phrases or (vocabulary is None and are_free_phrases(examples))
-    fitter = Fitter(stages, examples, texts, vocabulary, corpus if are_free else None, named_only, progress)
-    trial_model, model = (replace(each, own_phrases=own_phrases) for each in fitter.fit())
+    fitter = Fitter(
+        stages, examples, texts, vocabulary, corpus if are_free else None, named_only, progress, own_phrases
+    )
+    trial_model, model = fitter.fit()
 
     progress("Scoring the held-back documents", 0.95)
     trial = Trial(examples[: fitter.held_back], vocabulary, corpus)

@@ -1,5 +1,6 @@
 """Proposes concepts, mentioned or not, from what the owner's tagged documents show."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
 from swkeys.keywords.taggers.learned.features import Features, Vectoriser
 from swkeys.keywords.taggers.learned.meaning import Prototypes
+from swkeys.keywords.taggers.learned.products import Product, are_among
 from swkeys.keywords.taggers.vocabulary.mentions import Candidates, MentionFinder, Signals, text_lengths
 from swkeys.keywords.taggers.vocabulary.stems import stemmed_words
 from swkeys.keywords.terms.vectors import Vectors
@@ -19,6 +21,8 @@ _NEIGHBOURS = 25
 _MENTIONED, _BY_REGRESSION, _BY_NEIGHBOURS, _BY_WORDING, _BY_MEANING = 50, 20, 15, 10, 12
 _MANY_CONCEPTS = 2000  # with fewer, half as many candidates do as well
 _COMPANIONS = 20
+_TOKENS_OF_AN_OPENING = 500
+_LEAST_VALUE = 0.02
 
 # The columns of `Evidence.uses`: in how many documents a concept is each of these.
 TAGGED, MENTIONED, MENTIONED_AND_TAGGED, TITLED, TITLED_AND_TAGGED = range(5)
@@ -65,30 +69,36 @@ class Knowledge(NamedTuple):
 
 
 class Proposer:
-    def __init__(self, finder: MentionFinder, features: Features) -> None:
-        self.finder, self._vectoriser = finder, Vectoriser(features)
+    def __init__(self, finder: MentionFinder, features: Features, reads_openings: bool) -> None:
+        """Takes `reads_openings` for a teacher's student, since the teacher saw no more of a long text."""
+        self.finder, self._vectoriser, self._reads_openings = finder, Vectoriser(features), reads_openings
         self._wordings: dict[Language, tuple[Sparse, Sparse]] = {}
 
     def observe(self, batch: Batch, vectors: Vectors | None) -> Observed:
+        batch = _openings(batch) if self._reads_openings else batch
         stems = stemmed_words(batch)
         numbers = self._vectoriser.numbers_of(batch, stems)
         words, mentioned = self._vectoriser.vectors(batch, numbers), self.finder.find(batch, stems)
+        if self._reads_openings:
+            words = words.where(words.values >= _LEAST_VALUE)
         return Observed(batch, numbers, words, mentioned, vectors.of_documents(batch) if vectors else None)
 
     def propose(self, observed: Observed, knowledge: Knowledge) -> Candidates:
         batch, _, vectors, mentioned, meanings = observed
         evidence, companions, prototypes, is_known, needs_mention = knowledge
         wording = self.wording(batch.language)[1]
-        neighbours = vectors.best_products(evidence.postings, _NEIGHBOURS)
+        neighbours = Product(vectors, evidence.postings).best(_NEIGHBOURS)
         votes = neighbours.values**2
         voters = neighbours.with_values(votes / neighbours.row_sums(votes))
         words = vectors.with_values(np.sqrt(vectors.values))
         scale = 1 if len(is_known) >= _MANY_CONCEPTS else 2
+        by_regression = Product(vectors, evidence.regression)
+        by_neighbours, by_wording = Product(voters, evidence.tags), Product(words, wording)
         proposed = [
             _promising(mentioned, is_known),
-            vectors.best_products(evidence.regression, _BY_REGRESSION // scale),
-            voters.best_products(evidence.tags, _BY_NEIGHBOURS // scale),
-            words.best_products(wording, _BY_WORDING // scale),
+            by_regression.best(_BY_REGRESSION // scale),
+            by_neighbours.best(_BY_NEIGHBOURS // scale),
+            by_wording.best(_BY_WORDING // scale),
         ]
         compared = (
             prototypes.compare(meanings, _BY_MEANING // scale)
@@ -101,11 +111,10 @@ class Proposer:
         cells = cells[(np.diff(cells, prepend=-1) > 0) & is_known[cells % len(is_known)]]
         if needs_mention.any():
             named = mentioned.concepts.cells()[mentioned.signals["is_mentioned"]]
-            cells = cells[~needs_mention[cells % len(is_known)] | np.isin(cells, named, kind="sort")]
+            cells = cells[~needs_mention[cells % len(is_known)] | are_among(cells, named)]
         concepts, signals = mentioned.at(cells)
 
-        regression = vectors.products_at(evidence.regression, concepts)
-        voted, worded = voters.products_at(evidence.tags, concepts), words.products_at(wording, concepts)
+        regression, voted, worded = (each.at(concepts) for each in (by_regression, by_neighbours, by_wording))
         linked = concepts.with_values(np.maximum(regression, 0)).products_at(self.finder.links, concepts)
         signals |= {
             "regression": regression,
@@ -148,6 +157,15 @@ def companions_of(tags: Sparse) -> Sparse:
     together = holders.best_products(tags, _COMPANIONS)
     rows = together.rows()
     return together.with_values(together.values / (holders.sizes[rows] + 2)).where(together.columns != rows)
+
+
+def _openings(batch: Batch) -> Batch:
+    sizes = np.minimum(np.diff(batch.bounds), _TOKENS_OF_AN_OPENING)
+    bounds = np.append(0, sizes.cumsum())
+    if bounds[-1] == len(batch.tokens):
+        return batch
+    kept = np.repeat(batch.bounds[:-1] - bounds[:-1], sizes) + np.arange(bounds[-1])
+    return replace(batch, tokens=batch.tokens.take(kept), bounds=bounds)
 
 
 def _promising(mentioned: Candidates, is_known: Array) -> Sparse:

@@ -5,6 +5,7 @@ import numpy as np
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
 from swkeys.keywords.taggers.learned.evidence import TAGGED, Evidence
+from swkeys.keywords.taggers.learned.products import are_among
 from swkeys.keywords.taggers.scorer import Scored
 
 LEAST_CUT = 0.45
@@ -42,8 +43,8 @@ def is_word_of_a_tag(phrases: Scored, concepts: Sparse, label_words: Sparse, fea
     """
     strong = concepts.where(concepts.values >= LEAST_CUT)
     words = label_words.take(strong.columns)
-    taken = np.repeat(strong.rows(), words.sizes) * words.width + words.columns
+    taken = np.sort(np.repeat(strong.rows(), words.sizes) * words.width + words.columns)
     rows = np.repeat(np.arange(concepts.height), np.diff(phrases.bounds))
     own = features[phrases.batch.tokens["word"][phrases.terms["example"]]]
-    is_word: Array = (phrases.terms["length"] == 1) & (own >= 0) & np.isin(rows * words.width + own, taken)
+    is_word: Array = (phrases.terms["length"] == 1) & (own >= 0) & are_among(rows * words.width + own, taken)
     return is_word

@@ -39,7 +39,9 @@ def _ranks(default: Scored) -> Array:
     """
     rows = np.repeat(np.arange(len(default.bounds) - 1), np.diff(default.bounds))
     places = np.empty(len(rows))
-    places[np.lexsort((-default.weights, rows))] = np.arange(len(rows)) - default.bounds[rows]
+    places[np.argsort(2.0 * rows - default.weights, kind="stable")] = (
+        np.arange(len(rows)) - default.bounds[rows]
+    )
     ranks: Array = np.maximum(1 - np.log1p(places) / np.log(100), 0) * (default.weights > 0)
     return ranks
 

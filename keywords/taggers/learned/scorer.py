@@ -32,7 +32,7 @@ class ModelScorer(ConceptScorer):
 
     def __init__(self, options: Options, model: Model) -> None:
         super().__init__(options, model.vocabulary)
-        self._model, self._proposer = model, Proposer(self.finder, model.features)
+        self._model, self._proposer = model, Proposer(self.finder, model.features, model.own_phrases)
         self._meaning = model.meaning if len(model.vocabulary.labels) <= MOST_COMPARED else None
         if (
             self._meaning

@@ -62,7 +62,7 @@ class ConceptChooser(Chooser):
         """Unless both are on one scale, free keywords get only the places that concepts leave."""
         taken = {_folded(text) for text, _ in concepts}
         phrases = [phrase for phrase in phrases if _folded(phrase[0]) not in taken]
-        if self._scorer.shares_places:
+        if self._scorer.shares_places and len(concepts) + len(phrases) > self._top:
             kept = phrases[: self._top // _PLACES_FOR_A_KEYWORD]
             strong = sum(weight >= self._scorer.default.default_min_weight for _, weight in kept)
             concepts = concepts[: self._top - strong]

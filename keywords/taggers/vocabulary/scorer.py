@@ -85,8 +85,9 @@ def weights_as_keywords(scored: Scored, named: Array, candidates: Candidates) ->
     """
     cells, terms = candidates.concepts.cells(), np.flatnonzero(named >= 0)
     own = (np.searchsorted(scored.bounds, terms, "right") - 1) * candidates.concepts.width + named[terms]
-    is_candidate, weights = np.isin(own, cells), np.zeros(len(cells))
-    np.maximum.at(weights, np.searchsorted(cells, own[is_candidate]), scored.weights[terms[is_candidate]])
+    places, weights = np.searchsorted(cells, own), np.zeros(len(cells))
+    is_candidate = np.append(cells, -1)[places] == own
+    np.maximum.at(weights, places[is_candidate], scored.weights[terms[is_candidate]].astype(float))
     return weights
 
 
