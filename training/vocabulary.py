@@ -119,7 +119,9 @@ def fit(lists: Rows, own: Rows, foreign: Rows) -> Rankers:
     rankers = Rankers(
         tags,
         by_words,
-        fit_categories(own, foreign, (*_CATEGORY_SIGNALS, "cosine", "best_cosine", "neighbours_vote")),
+        fit_categories(
+            own, foreign, (*_CATEGORY_SIGNALS, "cosine", "best_cosine", "crowding", "neighbours_vote")
+        ),
         fit_categories(own, foreign, _CATEGORY_SIGNALS),
     )
     for ranker in msgspec.structs.astuple(rankers):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from swkeys.keywords.kernels.sparse import Sparse
+from swkeys.keywords.taggers.learned.products import Product
 
 
 def sparse(dense):
@@ -29,9 +30,11 @@ def test_it_agrees_with_dense_arithmetic(seed):
     assert np.allclose(
         sparse(left).products_at(sparse(right), sparse(np.ones_like(product))), product.ravel()
     )
-    best = dense(sparse(left).best_products(sparse(right), 3))
-    assert np.allclose(np.sort(best)[:, -3:], np.sort(np.maximum(product, 0))[:, -3:])
-    assert np.allclose(best[best > 0], product[best > 0])
+    as_table = Product(sparse(left), sparse(right))
+    assert np.allclose(as_table.at(sparse(np.ones_like(product))), product.ravel())
+    for best in map(dense, (sparse(left).best_products(sparse(right), 3), as_table.best(3))):
+        assert np.allclose(np.sort(best)[:, -3:], np.sort(np.maximum(product, 0))[:, -3:])
+        assert np.allclose(best[best > 0], product[best > 0])
     largest = dense(sparse(left).largest(2))
     assert np.array_equal(np.sort(abs(largest))[:, -2:], np.sort(abs(left))[:, -2:])
     assert (np.count_nonzero(largest, axis=1) <= 2).all()

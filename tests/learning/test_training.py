@@ -39,6 +39,7 @@ UNSEEN_WORDS = {
     "The bank took the money twice, so repay the fee to my credit card.": "Billing",
     "The package was shipped by freight, and the truck never reached us.": "Logistics",
 }
+FOODS = ["bread", "cake", "pie", "fish", "lamb", "rice", "soup", "pizza", "potato", "pudding", "goose"]
 UNRELATED = ["Knead the dough and bake it for forty minutes.", "The striker scored twice in the first half."]
 
 
@@ -54,6 +55,14 @@ def test_it_knows_a_subject_in_words_that_no_example_had(training):
 def test_an_unrelated_document_gets_no_tag_with_vectors_or_without(training):
     for model in (training.model, replace(training.model, meaning=None)):
         assert Extractor(model=model).extract_many(UNRELATED) == [[], []]
+
+
+def test_a_long_unrelated_document_gets_neither_a_tag_nor_a_learned_phrase():
+    tagged = [(d, [*tags, f"case {number}"]) for number, (d, tags) in enumerate(tickets(80))]
+    model = train(tagged).model
+    story = " ".join(f"The {food} of the kitchen is in the oven." for food in FOODS) + " This is case 900."
+    assert model.phrase_ranker and Extractor(model=model).extract(Document(story, "About the recipes")) == []
+    assert share_right(Extractor(model=model), tickets(40, start=1000)) > 0.5
 
 
 def test_a_model_that_was_fitted_with_other_word_vectors_tags_by_words(training, caplog):

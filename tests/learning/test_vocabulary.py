@@ -124,6 +124,26 @@ def test_described_categories_sort_every_document(encoder):
     assert [*map(len, found)] == [1, 1, 1]
 
 
+@pytest.mark.parametrize(
+    ("label", "meant", "other"),
+    [
+        (
+            "Banks",
+            "The bank refused my loan, and then charged a fee on my savings account.",
+            "The anglers sat on the bank all day and caught three trout.",
+        ),
+        (
+            "Plants",
+            "These plants need little water, and flower in June.",
+            "The plant employs 900 workers and assembles trucks in three shifts.",
+        ),
+    ],
+)
+def test_a_word_with_several_senses_is_no_tag_where_nothing_around_it_fits(label, meant, other):
+    found = Extractor(vocabulary=Vocabulary([label])).extract_many([other, meant, f"The {label.lower()}."])
+    assert [*map(texts, found)] == [[], [label], [label]]
+
+
 def test_similar_documents_help_to_sort_one_that_has_nothing_of_a_description():
     known = [f"Pelican parcel {word} is late." for word in "abcdefghijk"]
     collection = [*(f"Refund Walrus invoice {word}." for word in "abcdefghijk"), *known]

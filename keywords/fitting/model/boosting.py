@@ -8,7 +8,7 @@ from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.compiled import kernel
 from swkeys.keywords.taggers.vocabulary.ranker import Ranker, Tree, logistic
 
-_SLOPE_PENALTY = 5.0
+_SLOPE_PENALTY = 30.0
 _NEWTON_STEPS = 7
 _ROWS_FOR_SLOPES = 60_000
 

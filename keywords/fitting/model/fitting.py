@@ -19,6 +19,7 @@ from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
 from swkeys.keywords.stages import Prose, Stages
 from swkeys.keywords.taggers.learned.evidence import TAGGED, Knowledge, Proposer, companions_of
+from swkeys.keywords.taggers.learned.familiarity import FAMILIARITY_SIGNALS
 from swkeys.keywords.taggers.learned.features import Features
 from swkeys.keywords.taggers.learned.meaning import MEANING_SIGNALS, Prototypes, VectorEvidence
 from swkeys.keywords.taggers.learned.model import LearnedMeaning, Model, marked
@@ -36,7 +37,8 @@ Progress = Callable[[str, float], None]
 """Told the step at hand, and what share of all the work is done."""
 
 _FOLDS, _MOST_HELD_BACK, _MOST_FOR_RANKERS = 5, 2000, 8000
-_LEAST_WITH_VECTORS, _ATYPICAL_SHARE = 15, 0.02
+_LEAST_WITH_VECTORS, _UNFAMILIAR_SHARE = 15, 0.04
+_FAMILIAR = 0.15  # so that examples that are much alike don't shut out the rest of their subject
 
 
 class Rows(NamedTuple):
@@ -155,7 +157,8 @@ class Fitter:
         """Returns the model whose rankers are fitted to the rows of the examples from `first` to `end`."""
         (concepts, *phrases), sizes = kinds, self._tags.sizes[:end]
         is_used = concepts.examples >= first
-        by_words = concepts.fit([name for name in concepts.names if name not in MEANING_SIGNALS], is_used)
+        names = [name for name in concepts.names if name not in FAMILIARITY_SIGNALS]
+        by_words = concepts.fit([name for name in names if name not in MEANING_SIGNALS], is_used)
         of_phrases = [rows.fit(rows.names, rows.examples >= first) for rows in phrases]
         chances = [concepts.chances(by_words), *map(Rows.chances, phrases, of_phrases)]
         model = Model(
@@ -170,14 +173,14 @@ class Fitter:
         )
         if not self._any_vectors or not learned.of_vectors:
             return model
-        has_meaning, typicality = concepts.columns(["has_meaning", "typicality"]).T
+        has_meaning, familiarity = concepts.columns(["has_meaning", "familiarity"]).T
         is_used &= has_meaning > 0
         if (
             len(documents := np.unique(concepts.examples[is_used], return_index=True)[1])
             < _LEAST_WITH_VECTORS
         ):
             return model
-        ranker = concepts.fit(concepts.names, is_used)
+        ranker = concepts.fit(names, is_used)
         chances[0] = np.where(has_meaning, concepts.chances(ranker), chances[0])
         meaning = LearnedMeaning(
             self._any_vectors.identity,
@@ -185,7 +188,7 @@ class Fitter:
             learned.of_vectors,
             ranker,
             _best_cut(kinds, chances, first, sizes),
-            float(np.quantile(typicality[is_used][documents], _ATYPICAL_SHARE)),
+            min(float(np.quantile(familiarity[is_used][documents], _UNFAMILIAR_SHARE)), _FAMILIAR),
         )
         return replace(model, meaning=meaning)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
+from swkeys.keywords.taggers.learned.familiarity import familiarity_signals
 from swkeys.keywords.taggers.learned.features import Features, Vectoriser
 from swkeys.keywords.taggers.learned.meaning import Prototypes
 from swkeys.keywords.taggers.learned.products import Product, are_among
@@ -84,7 +85,7 @@ class Proposer:
         return Observed(batch, numbers, words, mentioned, vectors.of_documents(batch) if vectors else None)
 
     def propose(self, observed: Observed, knowledge: Knowledge) -> Candidates:
-        batch, _, vectors, mentioned, meanings = observed
+        batch, numbers, vectors, mentioned, meanings = observed
         evidence, companions, prototypes, is_known, needs_mention = knowledge
         wording = self.wording(batch.language)[1]
         neighbours = Product(vectors, evidence.postings).best(_NEIGHBOURS)
@@ -136,7 +137,8 @@ class Proposer:
         signals["companions"] = np.sqrt(likely.products_at(companions, concepts))
         if prototypes and compared and meanings is not None:
             signals |= prototypes.signals(meanings, compared, concepts)
-        return Candidates(concepts, signals)
+        is_seen = (numbers >= 0) & (evidence.postings.starts[numbers + 1] > evidence.postings.starts[numbers])
+        return Candidates(concepts, signals | familiarity_signals(batch, is_seen, concepts, signals))
 
     def wording(self, language: Language) -> tuple[Sparse, Sparse]:
         """Returns concepts by the words of their preferred labels, and its transpose."""

@@ -3,51 +3,56 @@
 import numpy as np
 
 from swkeys.keywords.kernels.arrays import Array
-from swkeys.keywords.taggers.learned.evidence import Observed
+from swkeys.keywords.kernels.sparse import Sparse
 from swkeys.keywords.taggers.learned.features import is_word
-from swkeys.keywords.taggers.vocabulary.mentions import Candidates
-from swkeys.keywords.text.analysis.records import STOP
+from swkeys.keywords.taggers.vocabulary.mentions import Signals
+from swkeys.keywords.text.analysis.language import Batch
+from swkeys.keywords.text.analysis.records import NAME, STOP
 
-_RELATED, _NEAR = 0.2, 0.5  # as cosines to a tag's prototype
+FAMILIARITY_SIGNALS = ("known_share", "familiarity", "plainness")
+"""No ranker is fitted to these, since all of its examples are familiar."""
+
 _ENOUGH_KNOWN = 0.3  # of a text's words, other than stop words
+_SHORT, _LONG = 20, 500  # in tokens
 _PLAIN = 0.35  # a regression's value, lowered for unknown words
 _MOSTLY = 0.7
 _LEAST = 0.02  # so that `--min-weight 0` still gives tags
 
 
-def discounted(chances: Array, observed: Observed, candidates: Candidates, least_typicality: float) -> Array:
-    """Returns the chances, all of a document's lowered alike if its likeliest tags don't suit it."""
-    suited, concepts = chances**2 * _suitability(observed, candidates, least_typicality), candidates.concepts
-    factors = concepts.row_sums(suited) / concepts.row_sums(chances**2)
-    lowered: Array = chances * _ramp(factors, _MOSTLY)
-    return lowered
-
-
-def _suitability(observed: Observed, candidates: Candidates, least_typicality: float) -> Array:
-    """Returns 1 for each candidate whose document is like those that it was learned from, or less."""
-    concepts, signals = candidates
-    known = _known_shares(observed)[concepts.rows()]
-    by_words = np.maximum(_ramp(known, _ENOUGH_KNOWN), signals["is_mentioned"])
-    if "has_meaning" not in signals:
-        return by_words
-    # The document must be like the tag's documents, and either very like them or like all the others too.
-    prototype = signals["prototype"]
-    is_usual = _ramp(signals["typicality"], min(least_typicality, _RELATED)) if least_typicality > 0 else 1.0
-    by_meaning = np.minimum(_ramp(prototype, _RELATED), np.maximum(is_usual, _ramp(prototype, _NEAR)))
-    # A new name can draw a short text's vector away from a subject that its other words make plain.
-    by_meaning = np.maximum(by_meaning, _ramp(signals["regression"] * np.sqrt(known), _PLAIN))
-    return np.where(signals["has_meaning"], by_meaning, by_words)
-
-
-def _known_shares(observed: Observed) -> Array:
-    batch = observed.batch
-    is_content = is_word(batch.words) & (batch.words["traits"] & STOP == 0)
-    known, content = (
-        np.diff(np.concatenate([[0], np.cumsum(counted[batch.tokens["word"]])])[batch.bounds])
-        for counted in (is_content & (observed.numbers >= 0), is_content)
+def familiarity_signals(batch: Batch, is_known: Array, concepts: Sparse, signals: Signals) -> Signals:
+    """Returns how like the examples each candidate's document is. `is_known` marks the batch's words."""
+    words, rows = batch.tokens["word"], concepts.rows()
+    is_content = (is_word(batch.words) & (batch.words["traits"] & STOP == 0))[words]
+    is_new = is_content & ~is_known[words]
+    content, new, new_names = (
+        np.diff(np.searchsorted(np.flatnonzero(counted), batch.bounds))
+        for counted in (is_content, is_new, is_new & (batch.tokens["role"] == NAME))
     )
-    shares: Array = known / np.maximum(content, 1)
-    return shares
+    shares = ((content - new) / np.maximum(content, 1))[rows]
+    if "has_meaning" not in signals:
+        return {"known_share": shares}
+    # A new name can draw a short text's vector away from a subject that its other words make plain.
+    but_for_names = (
+        (content - new) / np.maximum(content - new_names, 1) * (np.diff(batch.bounds) < 2 * _SHORT)
+    )
+    plainness = signals["regression"] * np.sqrt(but_for_names)[rows]
+    nearness = signals["typicality"] + concepts.row_maxima(signals["prototype"])
+    # A long text touches on everything, so it is nearer to any subject.
+    length = np.clip(signals["text_length"], np.log(_SHORT), np.log(_LONG))
+    return {"known_share": shares, "familiarity": nearness * shares / length, "plainness": plainness}
+
+
+def discounts(chances: Array, concepts: Sparse, signals: Signals, least_familiarity: float) -> Array:
+    """Returns a factor for each document, which is 1 if it is like the examples and near 0 if it is not."""
+    suited = np.maximum(_ramp(signals["known_share"], _ENOUGH_KNOWN), signals["is_mentioned"])
+    if "has_meaning" in signals and least_familiarity > 0:
+        by_meaning = np.maximum(
+            _ramp(signals["familiarity"], least_familiarity), _ramp(signals["plainness"], _PLAIN)
+        )
+        suited = np.where(signals["has_meaning"], by_meaning, suited)
+    return _ramp(
+        concepts.row_totals(chances**2 * suited) / (concepts.row_totals(chances**2) + 1e-30), _MOSTLY
+    )
 
 
 def _ramp(values: Array, enough: float) -> Array:

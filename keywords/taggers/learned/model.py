@@ -39,7 +39,7 @@ class _StoredMeaning(msgspec.Struct):
     centre: bytes
     ranker: Ranker
     min_weight: float
-    least_typicality: float
+    least_familiarity: float = 0.0
 
 
 class _Stored(msgspec.Struct):
@@ -75,8 +75,8 @@ class LearnedMeaning(NamedTuple):
     ranker: Ranker
     """It takes the place of the model's `concept_ranker` for a document that has a vector."""
     min_weight: float
-    least_typicality: float
-    """Hardly any training document had a lower cosine to the mean of them all."""
+    least_familiarity: float
+    """Hardly any training document was less like the others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -259,7 +259,7 @@ def _packed_meaning(meaning: LearnedMeaning) -> _StoredMeaning:
     vectors, encoder, (concepts, means, slopes, centre) = meaning[:3]
     arrays = _packed(concepts, "<u4"), _packed(means, "<f2"), _packed(slopes, "<f2"), _packed(centre, "<f4")
     return _StoredMeaning(
-        vectors, encoder, *arrays, meaning.ranker, meaning.min_weight, meaning.least_typicality
+        vectors, encoder, *arrays, meaning.ranker, meaning.min_weight, meaning.least_familiarity
     )
 
 
@@ -276,7 +276,7 @@ def _unpacked_meaning(stored: _StoredMeaning, size: int) -> LearnedMeaning:
     )
     evidence = VectorEvidence(concepts, means, slopes, centre)
     return LearnedMeaning(
-        stored.vectors, stored.encoder, evidence, stored.ranker, stored.min_weight, stored.least_typicality
+        stored.vectors, stored.encoder, evidence, stored.ranker, stored.min_weight, stored.least_familiarity
     )
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from swkeys.keywords.core.options import Options
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.taggers.learned import own_phrases
-from swkeys.keywords.taggers.learned.evidence import TAGGED, Knowledge, Observed, Proposer, companions_of
-from swkeys.keywords.taggers.learned.familiarity import discounted
+from swkeys.keywords.taggers.learned.evidence import TAGGED, Knowledge, Proposer, companions_of
+from swkeys.keywords.taggers.learned.familiarity import discounts
 from swkeys.keywords.taggers.learned.meaning import Prototypes
 from swkeys.keywords.taggers.learned.model import Model, marked
 from swkeys.keywords.taggers.learned.phrases import propose_with_phrases
@@ -56,27 +56,31 @@ class ModelScorer(ConceptScorer):
         if model.phrase_ranker is None:
             candidates = self._proposer.propose(observed, self._knowledge)
             return self.beside_keywords(
-                candidates, self._chances(observed, candidates), found, counts, profile
+                candidates, self._chances(candidates)[0], found, counts, profile
             ), candidates
         default = self.default.score(found, counts, profile)
         candidates, phrases, signals = propose_with_phrases(
             self._proposer, observed, self._knowledge, default
         )
-        concepts = candidates.concepts.with_values(self._chances(observed, candidates))
-        weights = model.phrase_ranker.chances(signals)
+        chances, factors = self._chances(candidates)
+        concepts, weights = candidates.concepts.with_values(chances), model.phrase_ranker.chances(signals)
         if model.own_phrases:
             concepts = own_phrases.beyond_base_rates(concepts, model.evidence)
             label_words = self._proposer.wording(found.batch.language)[0]
             is_repeat = own_phrases.is_word_of_a_tag(phrases, concepts, label_words, observed.numbers)
             weights = own_phrases.phrase_weights(phrases, weights, model.evidence) * ~is_repeat
+        elif not self.has_keywords:
+            weights = weights * np.where(concepts.sizes, factors, 1).repeat(np.diff(phrases.bounds))
         return phrases._replace(weights=weights, concepts=concepts), candidates
 
-    def _chances(self, observed: Observed, candidates: Candidates) -> Array:
+    def _chances(self, candidates: Candidates) -> tuple[Array, Array]:
+        """Returns the candidates' chances, and the factor by which each document's were lowered."""
         meaning = self._meaning
         chances = logistic(
             log_odds_by_either(meaning and meaning.ranker, self._model.concept_ranker, candidates.signals)
         )
-        return discounted(chances, observed, candidates, meaning.least_typicality if meaning else 0)
+        factors = discounts(chances, *candidates, meaning.least_familiarity if meaning else 0)
+        return chances * factors.repeat(candidates.concepts.sizes), factors
 
     @functools.cached_property
     def _knowledge(self) -> Knowledge:

@@ -23,7 +23,7 @@ from swkeys.keywords.text.analysis.records import (
     VERB,
 )
 
-_MANY_SENSES = 4  # as a noun: "fair" and "light" have so many, and "medical" has not
+MANY_SENSES = 4  # as a noun: "fair" and "light" have so many, and "medical" has not
 
 Signals = dict[str, Array]
 """A value for each candidate. Stored rankers ask for signals by name, so a name must keep its meaning."""
@@ -169,7 +169,7 @@ def _usage(batch: Batch, concepts: Sparse, matches: Matches, of_match: Array) ->
 def _is_other_use(batch: Batch, places: Array) -> Array:
     """Returns whether each token is a verb, or an adjective that is also a noun with other senses."""
     tokens = batch.tokens[places]
-    is_also_noun = batch.words["senses"][tokens["word"]] >= _MANY_SENSES
+    is_also_noun = batch.words["senses"][tokens["word"]] >= MANY_SENSES
     is_other: Array = (tokens["role"] == VERB) | (tokens["role"] == MODIFIER) & is_also_noun
     return is_other
 

@@ -14,14 +14,15 @@ from swkeys.keywords.taggers.vocabulary.comparing import Comparer
 from swkeys.keywords.taggers.vocabulary.concepts import Vocabulary
 from swkeys.keywords.taggers.vocabulary.doubts import JUST_UNDER, are_doubtful, under_cut
 from swkeys.keywords.taggers.vocabulary.mentions import Candidates, Signals, text_lengths
-from swkeys.keywords.taggers.vocabulary.neighbours import neighbours_votes
+from swkeys.keywords.taggers.vocabulary.neighbours import crowding_of, neighbours_votes
 from swkeys.keywords.taggers.vocabulary.ranker import Ranker, log_odds_by_either, logistic, table_of
 from swkeys.keywords.taggers.vocabulary.scorer import ConceptScorer
+from swkeys.keywords.taggers.vocabulary.senses import are_out_of_context
 from swkeys.keywords.taggers.vocabulary.stems import stemmed_words
 from swkeys.keywords.terms.corpus import Counts
 from swkeys.keywords.terms.profile.profile import Profile
 from swkeys.keywords.terms.proposing.terms import Terms
-from swkeys.keywords.terms.vectors import vectors_for
+from swkeys.keywords.terms.vectors import english_vectors, vectors_for
 from swkeys.keywords.text.analysis.language import Batch
 
 RANKER_FILE = "ranker-vocabulary.json"
@@ -56,7 +57,13 @@ class VocabularyScorer(ConceptScorer):
             stands_out = (signals["cosine"] >= _CLOSE) & (signals["cosine_gap"] >= _RELATED)
             stands_out |= (signals["cosine"] >= _VERY_CLOSE) & (signals["cosine_gap"] >= 0)
             weights = np.maximum(weights, (cut + weights / 100) * stands_out)
-        weights = np.where(are_doubtful(concepts, signals), under_cut(weights, cut), weights)
+        is_doubtful = are_doubtful(concepts, signals)
+        if "cosine" in signals and found.batch.language.code == "en":
+            meanings = self._comparer.concept_vectors(english_vectors())
+            is_doubtful |= are_out_of_context(
+                found.batch, candidates, ~is_doubtful & (weights >= cut), meanings
+            )
+        weights = np.where(is_doubtful, under_cut(weights, cut), weights)
         if self.has_categories:
             shares = _shares_of_categories(concepts, signals, cut)
             # A text may dwell on several, but the likeliest category stays first.
@@ -82,6 +89,7 @@ class VocabularyScorer(ConceptScorer):
         if self.has_categories and vectors and (meanings := comparison.meanings):
             # The best cosine is the same for all of a document's categories, so it only weighs against none.
             signals["best_cosine"] = concepts.row_maxima(signals["cosine"])
+            signals["crowding"] = crowding_of(meanings.concepts)[concepts.columns]
             signals["neighbours_vote"] = np.zeros(len(cells))
             if profile.vectors and profile.vectors.identity == vectors.identity:
                 signals["neighbours_vote"] += neighbours_votes(
