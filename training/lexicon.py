@@ -9,6 +9,7 @@ import numpy as np
 
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.integers import spread
+from swkeys.keywords.taggers.subjects.listing import shipped_subjects
 from swkeys.keywords.text.analysis.characters import hashes_of
 from swkeys.keywords.text.analysis.plurals import PLURAL_RULES
 from swkeys.keywords.text.analysis.records import (
@@ -111,6 +112,11 @@ def _singulars(word: str) -> Iterator[tuple[int, str]]:
             yield rule, stem
 
 
+def _listed_phrases() -> list[str]:
+    """Returns the subjects of several words, written as WordNet's lemmas are."""
+    return [label.replace(" ", "_") for label in shipped_subjects().labels if " " in label]
+
+
 class LexiconBuilder:
     def __init__(self, corpora: Path) -> None:
         import wordfreq
@@ -201,6 +207,10 @@ class LexiconBuilder:
             first, _, last = lemma.partition("_")
             if singular_of.get(last, last) != last and f"{first}_{singular_of[last]}" not in lemmas:
                 names.add(lemma)
+        for lemma in _listed_phrases():
+            head = lemma.partition("_of_")[0].rpartition("_")[2]
+            if singular_of.get(head, head) != head:
+                names.add(lemma)
         return self._keys(names)
 
     def compounds(self) -> Array:
@@ -216,7 +226,7 @@ class LexiconBuilder:
             for word, zipf in self._zipf.items()
             if word.endswith("'s") and zipf > max(20, self._zipf.get(word[:-2], 0) - 3.5)
         ]
-        return self._keys([*known, *possessives, *word_lists.NEWER_COMPOUNDS.split()])
+        return self._keys([*known, *possessives, *_listed_phrases(), *word_lists.NEWER_COMPOUNDS.split()])
 
     def _keys(self, lemmas: Iterable[str]) -> Array:
         singulars = ([self._singular_of.get(word, word) for word in lemma.split("_")] for lemma in lemmas)

@@ -13,6 +13,14 @@ CASES = {
         ["windows 11", "windows 10"],
         ["11", "10", "window"],
     ),
+    "an order": ("Upgrade hsqldb to the next release", ["hsqldb"], ["upgrade hsqldb"]),
+    "an order after a component": ("Docs: fix typo in the installer", ["typo"], ["fix typo"]),
+    "no order": ("Upgrade path is blocked by the installer.", ["upgrade path"], []),
+    "no order by the text": (
+        "Update checker in the installer\n\nNobody has seen the update checker.",
+        ["update checker"],
+        [],
+    ),
     "more versions": (
         "We moved to Python 3.11 on Ubuntu 22.04 last week.",
         ["python 3.11", "ubuntu 22.04"],

@@ -52,6 +52,8 @@ def _is_made_singular(term: Any, tokens: Array, words: Array, head: int, fixed_p
     before = words[tokens[head - 1].word] if is_phrase else word
     if is_phrase and position(fixed_plurals, spread(before.key * word.scale + word.key)) >= 0:
         return False
+    if term.length > 2 and position(fixed_plurals, spread(term.key)) >= 0:  # "terms of service"
+        return False
     if is_phrase and before.hash == _AND:  # "fish and chips"
         return False
     if tokens[head].shape == MIXED and not word.zipf:  # "DevTools"

@@ -100,7 +100,7 @@ black_white trial_error wear_tear divide_conquer branch_bound meet_greet
 
 # Stop words and opinions that start terms of the dictionary: "help desk", "first aid", "quick fix".
 STOP_MODIFIERS = """
-help best first second third new old last least near little one two quick fine happy popular creative
+help best first second third new old last least near little one two quick fine happy popular creative down
 """
 
 # With a number, these point into their own text and name nothing: "Algorithm 2".
@@ -124,3 +124,10 @@ AFTER_NAMES = ". , ; ! ? ) is was has had have will would can could did does sai
 PREPOSITIONS = "at in on to for from with of by near after before as"
 NAME_PARTICLES = "bin ben van von de da del der al el"
 ROMAN_NUMERALS = "i ii iii iv v vi vii"
+
+# At the start of a title these mostly give an order, as the titles of tickets do: "Upgrade Netty to 4.1".
+ORDERS = """
+add allow avoid backport bump clarify deprecate disable enable ensure exclude expose fix implement
+improve introduce migrate optimise optimize reduce refactor remove rename replace revert simplify update
+upgrade validate
+"""
