@@ -52,7 +52,7 @@ def main() -> None:
 @click.option("--seed", default=1)
 def prepare(data: Path, folder: Path, earlier: str | None, encoder: str | None, seed: int) -> None:
     methods = {"default": Options(), "no subjects": Options(subjects=False)}
-    methods |= {f"least weight {least}": Options(min_weight=least) for least in (0.3, 0.5)}
+    methods |= {f"least weight {least}": Options(min_weight=least) for least in (0.3, 0.5, 0.6)}
     methods |= {"encoder": Options(encoder=fetch_encoder(encoder))} if encoder else {}
     tf_idf = Extractor(Options(method="tf-idf", top=5))
     (sheets := folder / "sheets").mkdir(parents=True, exist_ok=True)

@@ -17,10 +17,12 @@ from swkeys.keywords.text.analysis.records import LINK
 from swkeys.keywords.text.languages.english_lexicon import english_lexicon
 from training.labelled import View
 from training.lexicon import short_hashes, spread_keys
+from training.ratings import word_ratings
 
 _DIMENSIONS = 128
 _VECTOR_RIDGE = 3.0
 _COUNT_RIDGE = 1.0
+_MOST_SAY = 2.0  # of one set, whose own topics are no evidence of a good tag elsewhere
 _MOST = 1.0  # log odds for a word, so that the topics of these sets never outweigh the text itself
 
 
@@ -121,7 +123,8 @@ class _Evidence:
         sums = {"gram": scaled.T @ scaled, "pull": (surprise * weight).astype(np.float32) @ self.embedded}
         for name, table in (("words", self.words), ("phrases", self.phrases)):
             documents = (self.by_document.multiply(rows) @ table).getnnz(axis=0)
-            sums[name] = np.array([table.T @ surprise, table.T @ variance, documents])
+            say = 1 / (1 + table.T @ variance / _MOST_SAY)
+            sums[name] = np.array([say * (table.T @ surprise), say * (table.T @ variance), documents])
         return sums
 
 
@@ -129,6 +132,7 @@ class PriorLearner:
     def __init__(self, views: Sequence[View], vectors: Array) -> None:
         keys = np.concatenate([view.table.shortlist.candidates["key"] for view in views])
         self._vectors, self._phrases = vectors, np.unique(spread_keys(keys))
+        self._ratings = word_ratings(vectors)
         self._evidence = [_Evidence(view, vectors, self._phrases) for view in views]
         self._sums: dict[tuple[int, bytes], dict[str, Array]] = {}
 
@@ -144,7 +148,9 @@ class PriorLearner:
         of_words = _tenths((from_vectors + 0.5 * _lift(*words, 4)).clip(-_MOST, _MOST))
         of_phrases = _tenths(_lift(*phrases, 2))
         telling = np.abs(of_phrases) > 1
-        return priors_from(of_words.reshape(3, -1), self._phrases[telling], of_phrases[telling])
+        return priors_from(
+            self._ratings, of_words.reshape(3, -1), self._phrases[telling], of_phrases[telling]
+        )
 
     def _sums_of(self, number: int, rows: Array) -> dict[str, Array]:
         if (key := (number, np.packbits(rows).tobytes())) not in self._sums:

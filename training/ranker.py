@@ -27,9 +27,9 @@ from training.subjects import fit_subjects
 
 _SHARE_OF_NEGATIVES = 0.3  # are learned from, at a higher weight: as good a model in half the time
 _FOLDS = 4
-_FIRST_TREES = {"iterations": 90, "learning_rate": 0.16}
+_FIRST_TREES = {"iterations": 80, "learning_rate": 0.18}
 _FIRST_TREES_OF_FEW = {"iterations": 150, "learning_rate": 0.07, "rsm": 0.2}
-_LATER_TREES = {"iterations": 30, "learning_rate": 0.12}
+_LATER_TREES = {"iterations": 40, "learning_rate": 0.15}
 _LATER_TREES_OF_FEW = {"iterations": 15, "learning_rate": 0.1, "l2_leaf_reg": 10}
 _ACCEPTED_SHARE = 0.3  # of the weight of the examples for the first trees
 _LEAST_CHANCE = 0.1  # of the candidates that set the scale; the rest were not shown to the labeller
@@ -39,13 +39,14 @@ _RISING = (
     "frequency", "relative_frequency", "in_title", "title_head", "whole_frequency", "whole_share",
     "ends_share", "set_off", "defines_acronym", "idf", "tf_idf", "word_weight", "title_words", "word_prior",
     "phrase_prior", "known_compound", "title_lift", "topicality", "whole_elsewhere", "likeness",
-    "vector_weight", "listed", "support",
+    "vector_weight", "listed", "support", "head_rating", "best_rating",
 )  # fmt: skip
 _FALLING = ("first_position", "shortlist_rank", "general", "left_bond", "likeness_gap")
 _DIRECTIONS = dict.fromkeys(_RISING, 1) | dict.fromkeys(_FALLING, -1)
 # People's keys reward a site's own name, so only the accepted tags say what these are worth.
 _PENALTIES = ("ubiquity", "own_name")
-_LEAST_PENALTY = 2.5  # labels are of single documents, and can't see that a facet value narrows nothing
+# Labels are of single documents, and can't see that a facet value narrows nothing.
+_LEAST_PENALTIES = {"ubiquity": 5.0, "own_name": 2.5}
 _NOT_FOR_TREES = ("contribution", "small_world", *_PENALTIES)
 
 
@@ -105,7 +106,8 @@ class Trainer:
             )
             scale, offset, small, *rest = logistic_weights(table, examples.is_gold, ones, fixed).tolist()
             slopes = {"small_world": self.small_world} | {
-                name: min(3 * slope, -_LEAST_PENALTY) for name, slope in zip(_PENALTIES, rest, strict=False)
+                name: min(3 * slope, -_LEAST_PENALTIES[name])
+                for name, slope in zip(_PENALTIES, rest, strict=False)
             }
             cues = {
                 code: np.clip(np.rint(scale * own), -127, 127).astype(np.int8)

@@ -15,10 +15,12 @@ from training.ranker import Trainer
 _MIN_WEIGHTS = (0.2, 0.3, 0.4, 0.5, 0.6)
 _FOLDS = 3
 _LEFT_OUT = {
-    "the word vectors and the list of subjects": "likeness likeness_gap vector_weight listed support",
+    "the word vectors and the list of subjects": "likeness likeness_gap collection_likeness "
+    "vector_weight listed support",
     "the phrase's record": "other_documents other_share title_share title_lift topicality whole_elsewhere "
     "named_elsewhere specificity first_ending left_bond",
     "the priors": "word_prior phrase_prior",
+    "the words' ratings": "head_rating best_rating",
 }
 
 HeldOut = list[tuple[LabelledSet, BlendRanker, Collection[int]]]

@@ -39,17 +39,19 @@ _WRITTEN = {
     "bank-complaints": "complaints",
     "shop-tickets": "complaints",
     "bug-reports": "tickets",
+    "broker-tickets": "tickets",
+    "helpdesk-tickets": "complaints",
+    "home-catalogue": "products",
+    "workwear-catalogue": "products",
+    "vet-library": "leaflets",
+    "mailing-list": "forums",
     "forum-posts": "forums",
     "patient-leaflets": "leaflets",
     "policy-clauses": "policies",
     "product-listings": "products",
     "stay-reviews": "reviews",
 }
-_JUDGED = (
-    "products", "reviews", "gadget-reviews", "wikinews-en", "v8-site", "bugs-eclipse", "se-cooking",
-    "se-travel", "se-stackoverflow", "se-coffee", "blog-18f", "blog-ropensci", "data-scotland",
-    "software-chocolatey", "talks-pyvideo", "inspec", "kpcrowd", *_WRITTEN,
-)  # fmt: skip
+_JUDGED = [name for name in _KINDS | _BEST | _WRITTEN if name != "citeulike180"]  # its papers are too long
 
 
 def _judged(language: str, *names: str) -> list[Source]:

@@ -20,6 +20,7 @@ _RISING = (
     "member_cosine",
     "supporters",
     "support",
+    "strongest",
     "frequency",
     "in_title",
     "title_share",
@@ -29,7 +30,8 @@ _RISING = (
 _DIRECTIONS = dict.fromkeys(_RISING, 1) | dict.fromkeys(("cosine_gap", "support_gap", "rank"), -1)
 _KEY_WEIGHT = 0.04  # of a candidate in a set of people's keys, beside one that a labeller has judged
 _LEAST_KEYS = 20
-_RIDGE = 4.0
+_OPTIMISM = 0.6  # log odds by which the fitted chances are too high on other kinds of text
+_RIDGE, _MOST_SAY = 2.0, 0.5
 
 
 def fit_subjects(sets: Sequence[LabelledSet], documents: Sequence[Array], seed: int) -> SubjectRanker:
@@ -57,7 +59,12 @@ def fit_subjects(sets: Sequence[LabelledSet], documents: Sequence[Array], seed: 
     ones = np.ones(len(odds))
     scale, offset = logistic_weights(np.column_stack([odds, ones]), is_gold, ones, 0 * ones)
     chances, broad = expit(scale * odds + offset), shipped_subjects().broad
+    cells = set_of[is_accepted] * broad + subjects
     gradients, hessians = (
-        np.bincount(subjects, own, broad) for own in (is_gold - chances, chances * (1 - chances))
+        np.bincount(cells, own, len(sets) * broad).reshape(-1, broad)
+        for own in (is_gold - chances, chances * (1 - chances))
     )
-    return SubjectRanker(rescaled(trees, scale, offset), gradients / (hessians + _RIDGE))
+    # A subject that suits one collection need not suit others, so each set has a limited say.
+    say = 1 / (1 + hessians / _MOST_SAY)
+    priors = (say * gradients).sum(axis=0) / ((say * hessians).sum(axis=0) + _RIDGE)
+    return SubjectRanker(rescaled(trees, scale, offset - _OPTIMISM), priors)

@@ -17,7 +17,8 @@ from swkeys.keywords.text.analysis.records import BODY
 
 _FEW_DOCUMENTS = 10  # so that "all the others" means little while there are few
 _COMPOUND_USES = 3  # what a dictionary's entry counts as
-_WIDESPREAD = 0.3  # of the documents
+_WIDESPREAD, _WIDESPREAD_NAME = 0.4, 0.3  # of the documents
+_CENTRAL_LIKENESS, _OFTEN_NAMED = 0.3, 0.4
 _RARE_WORD, _COMMON_WORD = 30, 46  # as `WORD.zipf`; "India" and "Trump" are commoner
 _PRIOR_USES = 2  # a rate starts from this many documents at the usual rate
 
@@ -87,7 +88,10 @@ def _add_record(
             row.ubiquity = max(row.other_share - _WIDESPREAD, row.ubiquity)
             rarity = min(max((_COMMON_WORD - row.least_commonness) / 10, 0), 1)
             is_name = 1 if row.least_commonness < _RARE_WORD else row.named_elsewhere**2
-            row.own_name = min(max(row.other_share / _WIDESPREAD - 0.25, 0), 1) * rarity * is_name
+            # A name that means what the whole collection does is its own even where fewer documents use it.
+            centrality = min(max(row.collection_likeness / _CENTRAL_LIKENESS - 1, 0) * 2, 1)
+            reach = row.other_share * (1 + 1.5 * centrality * (row.named_elsewhere > _OFTEN_NAMED))
+            row.own_name = min(max(reach / _WIDESPREAD_NAME - 0.25, 0), 1) * rarity * is_name
             row.topicality = titled * row.title_lift
             most_titled = max(most_titled, row.topicality)
         for place in range(bounds[document], bounds[document + 1]):

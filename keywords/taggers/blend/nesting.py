@@ -10,8 +10,8 @@ from swkeys.keywords.kernels.compiled import inner_step, kernel
 from swkeys.keywords.kernels.integers import ONE, ZERO, bit, lowest_bit
 from swkeys.keywords.taggers.blend.shortlist import SIZE
 
-# Just under the default least weight. A repeat that no other document has is passed over altogether.
-_DISCOUNT = 0.24
+# A repeat weighs less than the default cut. One that no other document has is passed over altogether.
+_MOST_OF_A_REPEAT = 0.39
 _OFTEN_WHOLE = 0.3
 _LEAST_CHANCE_RATIO = 0.6
 
@@ -109,5 +109,6 @@ def _discount(chances: Array, signals: Array, relations: Array, order: Array, we
             )
             tells = _adds_to(row, signals[other], is_inside, holds)
             rivals &= rivals - ONE
-        weights[place] = chances[place] * (1 if tells else _DISCOUNT * (row.other_documents > 0))
+        lowered = _MOST_OF_A_REPEAT * 2 * chances[place] / (1 + chances[place])
+        weights[place] = chances[place] if tells else lowered * (row.other_documents > 0)
         kept |= bit(place) if tells else ZERO

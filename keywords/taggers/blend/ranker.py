@@ -13,12 +13,14 @@ from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.taggers.blend.priors import Priors, priors_from
 from swkeys.keywords.taggers.blend.signals import SIGNAL_NAMES
 from swkeys.keywords.taggers.blend.trees import Trees, log_odds, stored_trees, trees_from
-from swkeys.keywords.taggers.subjects.candidates import SUBJECT_SIGNAL_NAMES, SubjectCandidates
+from swkeys.keywords.taggers.subjects.candidates import SubjectCandidates
 from swkeys.keywords.taggers.subjects.listing import shipped_subjects
+from swkeys.keywords.taggers.subjects.signals import SUBJECT_SIGNAL_NAMES
 
 _CUES, _SLOPES, _SUBJECTS = "cues.", "slopes.", "subjects."
 _FEW_DOCUMENTS = 40
-_WIDESPREAD, _PER_UBIQUITY = 0.3, 4  # a subject that most documents name is the collection's own
+# A subject that most documents name, or that means what the whole collection does, narrows nothing.
+_WIDESPREAD, _CENTRAL, _PER_UBIQUITY = 0.3, 0.5, 4
 
 
 class SubjectRanker(NamedTuple):
@@ -28,11 +30,10 @@ class SubjectRanker(NamedTuple):
 
     def chances(self, candidates: SubjectCandidates) -> Array:
         """Returns the chance that each candidate is a good tag, with a row for each document."""
-        ubiquity = np.maximum(candidates.signals["other_share"] - _WIDESPREAD, 0)
-        odds = (log_odds(self.trees, candidates.signals) - _PER_UBIQUITY * ubiquity).reshape(
-            candidates.subjects.shape
-        )
-        chances: Array = 1 / (1 + np.exp(-odds - self.priors[candidates.subjects]))
+        subjects, signals = candidates
+        ubiquity = np.maximum(signals["other_share"] - _WIDESPREAD, signals["collection_cosine"] - _CENTRAL)
+        odds = log_odds(self.trees, signals) - _PER_UBIQUITY * np.maximum(ubiquity, 0)
+        chances: Array = 1 / (1 + np.exp(-odds.reshape(subjects.shape) - self.priors[subjects]))
         return chances
 
 
@@ -73,7 +74,7 @@ def shipped_ranker(name: str) -> BlendRanker:
         priors = subjects = None
         if "of_words" in stored:
             phrases = np.cumsum(stored["phrase_steps"], dtype=np.uint32)
-            priors = priors_from(stored["of_words"], phrases, stored["of_phrases"])
+            priors = priors_from(stored["ratings"], stored["of_words"], phrases, stored["of_phrases"])
         if of_subjects := _under(stored, _SUBJECTS):
             known = dict(zip(of_subjects["labels"].tolist(), of_subjects["priors"].tolist(), strict=True))
             labels = shipped_subjects().labels[: shipped_subjects().broad]
@@ -102,6 +103,7 @@ def save_ranker(path: Path, ranker: BlendRanker) -> None:
     if priors := ranker.priors:
         steps = np.diff(priors.phrases, prepend=np.uint32(0))
         arrays |= {"of_words": priors.of_words, "phrase_steps": steps, "of_phrases": priors.of_phrases}
+        arrays["ratings"] = priors.ratings
     if subjects := ranker.subjects:
         labels = np.array(shipped_subjects().labels[: len(subjects.priors)])
         own = stored_trees(subjects.trees, SUBJECT_SIGNAL_NAMES) | {

@@ -49,7 +49,9 @@ _REASONS: dict[str, Callable[[Any], str | None]] = {
         if row["name_share"] + row["acronym_share"]
         else None
     ),
-    "word_prior phrase_prior concreteness": lambda row: "People often choose words like these as tags.",
+    "word_prior phrase_prior head_rating best_rating concreteness": lambda row: (
+        "People often choose words like these as tags."
+    ),
     "title_share title_lift topicality": lambda row: (
         "Other documents of the collection have it in their title or first sentence."
         if row["title_share"]

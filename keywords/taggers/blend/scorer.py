@@ -17,13 +17,10 @@ from swkeys.keywords.taggers.blend.shortlist import shortlist
 from swkeys.keywords.taggers.blend.signals import SIGNAL_NAMES, SignalTable, text_signals
 from swkeys.keywords.taggers.blend.small_world import add_graph_signals, links_of
 from swkeys.keywords.taggers.scorer import GOOD_WEIGHT, Scored, ScoreDetails, Scorer
-from swkeys.keywords.taggers.subjects.candidates import (
-    SUBJECT_SIGNAL_NAMES,
-    SubjectCandidates,
-    propose_subjects,
-)
+from swkeys.keywords.taggers.subjects.candidates import SubjectCandidates, propose_subjects
 from swkeys.keywords.taggers.subjects.listing import shipped_subjects
 from swkeys.keywords.taggers.subjects.reasons import subject_reasons
+from swkeys.keywords.taggers.subjects.signals import SUBJECT_SIGNAL_NAMES
 from swkeys.keywords.terms.corpus import Counts
 from swkeys.keywords.terms.profile.profile import Profile
 from swkeys.keywords.terms.proposing.terms import Terms
@@ -33,8 +30,7 @@ from swkeys.keywords.text.analysis.records import PROTECTED
 
 _PROTECTED_LOG_ODDS = 3
 _MOST_SUBJECTS = 3
-# A wrong subject is worse than a dull phrase, so it needs this much more weight, and never less than that.
-_SUBJECT_MARGIN, _LEAST_SUBJECT_WEIGHT = 0.1, 0.3
+_LEAST_SUBJECT_WEIGHT = 0.2  # whatever the least weight is, since a wrong subject is worse than a dull phrase
 _TOKENS_FOR_A_TAG = 25
 
 
@@ -73,15 +69,12 @@ class Blend(Scorer):
     def subject_candidates(self, table: SignalTable, profile: Profile) -> SubjectCandidates | None:
         if not (self.options.subjects and table.evidence and (vectors := vectors_for(self.options, "en"))):
             return None
-        listed = table.shortlist
-        return propose_subjects(listed.found, listed.place_of_term >= 0, table.evidence, profile, vectors)
+        return propose_subjects(table.shortlist.found.batch, table.evidence, profile, vectors)
 
     def weigh(
         self, table: SignalTable, candidates: SubjectCandidates | None, ranker: BlendRanker, documents: int
     ) -> Scored:
-        """Returns a weight is the chance of being a good tag, lowered where a phrase only repeats a better
-        one.
-        """
+        """Weighs a tag by its chance of being good, and less where a phrase only repeats a better one."""
         listed, batch = table.shortlist, table.shortlist.found.batch
         chances = 1 / (1 + np.exp(-phrase_odds(table, ranker, documents)))
         weights = discount_nested(chances, table.signals, table.relations, listed.bounds)
@@ -96,9 +89,7 @@ class Blend(Scorer):
     def _best(self, candidates: SubjectCandidates, chances: Array) -> list[list[Keyword]]:
         least = self.default_min_weight if self.options.min_weight is None else self.options.min_weight
         has_meaning = candidates.signals["cosine"].reshape(chances.shape) > 0
-        documents, places = np.nonzero(
-            (chances >= max(least + _SUBJECT_MARGIN, _LEAST_SUBJECT_WEIGHT)) & has_meaning
-        )
+        documents, places = np.nonzero((chances >= max(least, _LEAST_SUBJECT_WEIGHT)) & has_meaning)
         order = np.argsort(-chances[documents, places], kind="stable")
         cells, labels = (documents[order], places[order]), self._subject_labels
         found: list[list[Keyword]] = [[] for _ in chances]
@@ -120,8 +111,10 @@ class Blend(Scorer):
 def signal_table(found: Terms, counts: Counts, profile: Profile) -> SignalTable:
     table = text_signals(shortlist(found, profile), counts)
     add_graph_signals(table)
+    if found.batch.language.code == "en":
+        table = with_meaning_signals(table, profile)
     add_collection_signals(table, profile)
-    return with_meaning_signals(table) if found.batch.language.code == "en" else table
+    return table
 
 
 def phrase_odds(table: SignalTable, ranker: BlendRanker, documents: int) -> Array:

@@ -43,9 +43,10 @@ SIGNAL_NAMES = (
     "longer_terms", "shorter_tf_idf", "passing_variant", "compound_part", "set_off", "defines_acronym",
     # Its shape.
     "words", "linked", "modifiers", "digits", "name_share", "acronym_share", "plural_share", "loose_share",
-    "in_headline",
+    "in_headline", "first_verbness",
     # How telling its words are.
     "idf", "greatest_idf", "tf_idf", "word_weight", "title_words", "word_prior", "phrase_prior",
+    "head_rating", "best_rating",
     # What the dictionary says of it.
     "least_commonness", "general", "known_compound", "concreteness", "head_nouniness",
     # Its record in the collection's other documents.
@@ -54,7 +55,7 @@ SIGNAL_NAMES = (
     # By how much too many documents have it; and that for a rare name, as a site's own is.
     "ubiquity", "own_name",
     # In English: its meaning, and whether the list of subjects has it (1), as a broad one (2).
-    "likeness", "likeness_gap", "vector_weight", "listed", "support",
+    "likeness", "likeness_gap", "collection_likeness", "vector_weight", "listed", "support",
     # The kind of document that it is in.
     "text_length", "phrase_share",
     # Its place in the document's graph, and that times idf as a share of the document's greatest.
@@ -246,7 +247,7 @@ def _add_words(
             )
             start = np.int64(candidate.example)
             head = head_of(tokens, words, start, start + candidate.length)
-            row.least_commonness = 255
+            row.least_commonness, row.first_verbness = 255, words[tokens[start].word].usage >> 2 * VERB & 3
             relation.inside = ~bit(place)
             for at in range(start, start + candidate.length):
                 if tokens[at].role == LINK:

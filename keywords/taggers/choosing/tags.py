@@ -10,7 +10,7 @@ from swkeys.keywords.core.options import Options
 from swkeys.keywords.core.types import Keyword
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.compiled import kernel
-from swkeys.keywords.taggers.choosing.repeats import beginnings, repeats_in
+from swkeys.keywords.taggers.choosing.repeats import alike_pairs, repeats_in
 from swkeys.keywords.taggers.scorer import GOOD_WEIGHT, LEAST_WEIGHT, Scored
 from swkeys.keywords.terms.profile.profile import Profile
 from swkeys.keywords.terms.profile.spellings import Spellings, respell, respell_terms, variant_keys
@@ -46,15 +46,14 @@ class Chooser:
         lists = self._in_turn(scored, self._top + _SPARES, is_title_tag, profile.spellings)
         chosen = self._distinct(lists, vectors)
         # Where even the spares were not enough, all of a document's terms are spelled.
-        is_short = np.array(
-            [len(kept) < self._top <= len(own) - _SPARES for kept, own in zip(chosen, lists, strict=True)]
-        )
-        if is_short.any():
-            wanted = scored._replace(weights=scored.weights * is_short.repeat(np.diff(scored.bounds)))
+        top = self._top
+        is_short = [len(kept) < top <= len(own) - _SPARES for kept, own in zip(chosen, lists, strict=True)]
+        if any(is_short):
+            wanted = scored._replace(weights=scored.weights * np.repeat(is_short, np.diff(scored.bounds)))
             lists = self._in_turn(wanted, len(scored.terms), is_title_tag, profile.spellings)
             for document, kept in compress(enumerate(self._distinct(lists, vectors)), is_short):
                 chosen[document] = kept
-        return [sorted(kept[: self._top], key=_WEIGHT, reverse=True) for kept in chosen]
+        return [sorted(kept[:top], key=_WEIGHT, reverse=True) for kept in chosen]
 
     def spell(self, batch: Batch, terms: Array, spellings: Spellings) -> list[str]:
         texts = batch.language.spell(batch, terms)
@@ -99,17 +98,16 @@ class Chooser:
     def _distinct(self, lists: list[list[Keyword]], vectors: Vectors | None) -> list[list[Keyword]]:
         """Returns the lists without refused tags, and with each tag once, at its greatest weight."""
         texts = list(map(_TEXT, chain.from_iterable(lists)))
-        refused, keys = self._refused(texts), beginnings(texts) if vectors else texts
-        spans = map(slice, *zip(*pairwise(accumulate(map(len, lists), initial=0)), strict=True))
-        kept, changed = list(lists), []
-        for document, span in enumerate(spans):
-            if len({*keys[span]}) < len(lists[document]) or not refused.isdisjoint(texts[span]):
-                weightiest = {keyword.text: keyword for keyword in sorted(lists[document], key=_WEIGHT)}
-                kept[document] = [
-                    weightiest[text] for text in dict.fromkeys(texts[span]) if text not in refused
-                ]
-                changed.append(document)
-        if vectors:
+        bounds = np.fromiter(accumulate(map(len, lists), initial=0), np.int64)
+        changed = {*alike_pairs(texts, bounds)[:, 0].tolist()}
+        if refused := self._refused(texts):
+            changed.update(at for at, own in enumerate(lists) if not refused.isdisjoint(map(_TEXT, own)))
+        kept = list(lists)
+        for document in changed:
+            weightiest = {keyword.text: keyword for keyword in sorted(lists[document], key=_WEIGHT)}
+            in_turn = dict.fromkeys(map(_TEXT, lists[document]))
+            kept[document] = [weightiest[text] for text in in_turn if text not in refused]
+        if vectors and changed:
             repeats = repeats_in([[*map(_TEXT, kept[document])] for document in changed], vectors)
             for document, own in zip(changed, repeats, strict=True):
                 kept[document] = [

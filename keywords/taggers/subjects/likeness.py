@@ -1,4 +1,4 @@
-"""This measures how near each term is in meaning to its whole document, by the shipped word vectors."""
+"""This measures how near each term is in meaning to its document and its collection, by the word vectors."""
 
 from typing import Any
 
@@ -14,16 +14,19 @@ _ROW_LENGTH = 6  # of any word's levels times the dimensions' scales, within a t
 _SCALE = 2**16  # so that products are added as integers, which the compiler may reorder and vectorise
 
 
-def term_likeness(found: Terms, documents: Array, is_wanted: Array) -> tuple[Array, Array]:
-    """Returns about the cosine of each wanted term with its document, and how much its words weigh."""
+def term_likeness(
+    found: Terms, documents: Array, centre: Array, is_wanted: Array
+) -> tuple[Array, Array, Array]:
+    """Returns about the cosine of each wanted term with its document and with `centre`, and its weight."""
     vectors, batch = english_vectors(), found.batch
-    scaled = (documents * (vectors.dimension_scales * _SCALE)).astype(np.int16)
+    scaled = (np.vstack([documents, centre]) * (vectors.dimension_scales * _SCALE)).astype(np.int16)
     rows, levels, scales = vectors.rows_of(batch), vectors.levels, vectors.word_scales
     return _likeness(found.terms, found.bounds, is_wanted, batch.tokens, rows, levels, scales, scaled)
 
 
 @inner_step
-def _product(first: Array, second: Array) -> Any:
+def product(first: Array, second: Array) -> Any:
+    """Returns the dot product of integers, over the length of `first`."""
     total = np.int32(0)
     for dimension in range(len(first)):
         total = np.int32(total + np.int32(first[dimension]) * np.int32(second[dimension]))
@@ -40,20 +43,20 @@ def _likeness(
     levels: Array,
     word_scales: Array,
     documents: Array,
-) -> tuple[Array, Array]:
-    """Returns a phrase's length is taken as if its words were unrelated, which spares adding up their
-    vectors.
-    """
+) -> tuple[Array, Array, Array]:
+    """Takes a phrase's length as if its words were unrelated, which spares adding up their vectors."""
     levels, documents = borrowed(levels), borrowed(documents)
     cosines, lengths = np.zeros(len(terms), np.float32), np.zeros(len(terms), np.float32)
+    central, central_products = np.zeros(len(terms), np.float32), np.zeros(len(rows), np.float32)
     products, known_for = np.empty(len(rows), np.float32), np.full(len(rows), -1)
     for document in range(len(bounds) - 1):
         for index in range(bounds[document], bounds[document + 1]):
             if not is_wanted[index]:
                 continue
-            total = squares = 0.0
+            total = central_total = squares = 0.0
             for at in range(terms[index].example, terms[index].example + terms[index].length):
                 word = tokens[at].word
+                is_first = known_for[word] < 0
                 is_new, known_for[word] = known_for[word] != document, document
                 products[word] = 0 if is_new else products[word]
                 for part in range(rows.shape[1]):
@@ -62,8 +65,11 @@ def _likeness(
                         break
                     squares += word_scales[row] ** 2
                     if is_new:
-                        products[word] += word_scales[row] * _product(levels[row], documents[document])
-                total += products[word]
+                        products[word] += word_scales[row] * product(levels[row], documents[document])
+                    if is_first:
+                        central_products[word] += word_scales[row] * product(levels[row], documents[-1])
+                total, central_total = total + products[word], central_total + central_products[word]
             lengths[index] = np.sqrt(squares)
-            cosines[index] = total / (_SCALE * _ROW_LENGTH * lengths[index]) if squares else 0
-    return cosines, lengths
+            unit = 1 / (_SCALE * _ROW_LENGTH * lengths[index]) if squares else 0
+            cosines[index], central[index] = total * unit, central_total * unit
+    return cosines, central, lengths

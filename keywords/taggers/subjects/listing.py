@@ -69,6 +69,9 @@ class SubjectList:
 
     def broad_labels(self, options: Options) -> list[str]:
         """Returns the broad subjects as the owner's lists have them, in any number; "" if ruled out."""
+        has_lists = options.protected or options.synonyms or options.blocked_phrases or options.stop_words
+        if not has_lists and options.phrase_length >= self.lengths[: self.broad].max():
+            return self.labels[: self.broad]
         own = dict(zip(options.protected, options.protected, strict=True)) | dict(options.synonyms)
         own |= dict.fromkeys(options.blocked_phrases, "")
         renamed = dict(zip(_term_keys(analyse_strings([*own])).tolist(), own.values(), strict=True))
@@ -87,21 +90,27 @@ class SubjectList:
 def _read_tree(lines: Iterable[str]) -> tuple[dict[str, dict[str, float]], set[str], set[str]]:
     """Returns the headings above each subject, all the headings, and the sensitive subjects."""
     above: dict[str, dict[str, float]] = defaultdict(dict)
-    headings, sensitive, path = set[str](), set[str](), list[str]()
+    headings, sensitive, path, is_sensitive = set[str](), set[str](), dict[str, float](), False
     for line in filter(None, lines):
         if line.startswith("# "):
-            path = steps = line[2:].split(" > ")
-            headings.update(step.removeprefix("!") for step in steps)
+            path, is_sensitive = {}, False
+            for step in line[2:].split(" > "):
+                headings.add(name := step.removeprefix("!"))
+                if is_sensitive := is_sensitive or name != step:
+                    sensitive.add(name)
+                _link(above[name], path)
+                path = {name: 1.0} | {heading: _PER_LEVEL * strength for heading, strength in path.items()}
         else:
-            steps = [*path, line]
-        names, is_sensitive = [step.removeprefix("!") for step in steps], False
-        for depth, name in enumerate(names):
-            if is_sensitive := is_sensitive or steps[depth] != name:
+            _link(above[name := line.removeprefix("!")], path)
+            if is_sensitive or name != line:
                 sensitive.add(name)
-            own = above[name]
-            for level, heading in enumerate(reversed(names[:depth]) if depth >= len(path) - 1 else ()):
-                own[heading] = max(own.get(heading, 0), _PER_LEVEL**level)
     return above, headings, sensitive
+
+
+def _link(own: dict[str, float], path: dict[str, float]) -> None:
+    for heading, strength in path.items():
+        if strength > own.get(heading, 0):
+            own[heading] = strength
 
 
 def _term_keys(batch: Batch) -> Array:

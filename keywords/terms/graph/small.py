@@ -11,7 +11,7 @@ from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.compiled import inner_step, step
 from swkeys.keywords.kernels.integers import bit, count_bits, lowest_bit
 
-MOST_NODES = 32
+MOST_NODES = 24
 _WHOLE = MOST_NODES  # the lane in which no node is removed
 _LANES = MOST_NODES + 8  # whole vectors
 

@@ -32,6 +32,10 @@ class Vectors(ABC):
     def of_documents(self, batch: Batch) -> Array:
         """Returns the vectors of analysed documents, without any sentences that were taken out of them."""
 
+    def of_leads(self, batch: Batch) -> Array:
+        """Returns the vectors of the documents' titles and first lines, where those are quicker to get."""
+        return self.of_documents(batch)
+
 
 def unit_rows(rows: Array) -> Array:
     """Returns the rows at length 1, as multiples of 2**-11. A row of zeros stays as it is.

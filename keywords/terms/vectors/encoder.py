@@ -14,7 +14,7 @@ from swkeys.keywords.terms.vectors.base import Vectors, unit_rows
 from swkeys.keywords.text.analysis.language import Batch
 from swkeys.keywords.text.analysis.records import CAPITAL, IN_TITLE, JUNK, MIXED, UNCASED, UPPER
 
-_MOST_TOKENS = 192
+_MOST_TOKENS, _LEAD_TOKENS = 192, 32
 _TOKENS_AT_ONCE = 512
 _REMEMBERED = 8192
 _USUAL = 0.1  # the cosine of unrelated texts that is left as it is
@@ -112,7 +112,10 @@ class Encoder(Vectors):
         return unit_rows(vectors)
 
     def of_documents(self, batch: Batch) -> Array:
-        return self.of_strings(_openings(batch))
+        return self.of_strings(_openings(batch, _MOST_TOKENS))
+
+    def of_leads(self, batch: Batch) -> Array:
+        return self.of_strings(_openings(batch, _LEAD_TOKENS))
 
 
 def load_encoder(encoder: str) -> Encoder:
@@ -123,12 +126,12 @@ def load_encoder(encoder: str) -> Encoder:
 _found, _loaded = functools.lru_cache(8)(find_encoder), functools.lru_cache(4)(Encoder)
 
 
-def _openings(batch: Batch) -> list[str]:
+def _openings(batch: Batch, length: int) -> list[str]:
     """Returns each document's first tokens as text again, and so without boilerplate or web addresses."""
     spellings, is_junk = batch.spellings(), (batch.words["makeup"] == JUNK).tolist()
     openings = []
     for start, end in pairwise(batch.bounds.tolist()):
-        tokens, parts, was_title = batch.tokens[start : min(end, start + _MOST_TOKENS)], list[str](), False
+        tokens, parts, was_title = batch.tokens[start : min(end, start + length)], list[str](), False
         for word, shape, spaced, part in tokens[["word", "shape", "spaced", "part"]].tolist():
             if was_title and part != IN_TITLE and parts and parts[-1][-1].isalnum():
                 parts.append(".")

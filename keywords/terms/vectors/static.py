@@ -8,7 +8,7 @@ import numpy as np
 from swkeys.keywords.core.version import DATA
 from swkeys.keywords.kernels.arrays import Array
 from swkeys.keywords.kernels.sparse import Sparse
-from swkeys.keywords.kernels.tables import hash_slots
+from swkeys.keywords.kernels.tables import hash_slots, places_of
 from swkeys.keywords.terms.vectors.base import Vectors, unit_rows
 from swkeys.keywords.terms.vectors.word_rows import hashes_of_lines, rows_of_words, sums_of_rows, uses_of_rows
 from swkeys.keywords.text.analysis.language import Batch, TermWords
@@ -60,6 +60,18 @@ class WordVectors(WordList, Vectors):
 
     def of_documents(self, batch: Batch) -> Array:
         starts, rows, uses, _ = self.uses(batch)
+        return self._of_rows(starts, rows, uses)
+
+    def of_counts(self, keys: Array, counts: Array) -> Array:
+        """Returns one vector for the terms with these keys. Only single words count."""
+        rows = places_of(self._slots, self._keys, keys)
+        known, starts = rows >= 0, np.array([0, np.count_nonzero(rows >= 0)])
+        vector: Array = self._of_rows(
+            starts, rows[known].astype(np.uint32), counts[known].astype(np.float32)
+        )[0]
+        return vector
+
+    def _of_rows(self, starts: Array, rows: Array, uses: Array) -> Array:
         sums = sums_of_rows(starts, rows, uses * self.word_scales[rows], self.levels)
         return unit_rows(sums * self.dimension_scales)
 
