@@ -46,7 +46,7 @@ _DIRECTIONS = dict.fromkeys(_RISING, 1) | dict.fromkeys(_FALLING, -1)
 # People's keys reward a site's own name, so only the accepted tags say what these are worth.
 _PENALTIES = ("ubiquity", "own_name")
 # Labels are of single documents, and can't see that a facet value narrows nothing.
-_LEAST_PENALTIES = {"ubiquity": 5.0, "own_name": 2.5}
+_LEAST_PENALTIES = {"ubiquity": 5.0, "own_name": 5.0}
 _NOT_FOR_TREES = ("contribution", "small_world", *_PENALTIES)
 
 

@@ -91,7 +91,7 @@ def _add_record(
             # A name that means what the whole collection does is its own even where fewer documents use it.
             centrality = min(max(row.collection_likeness / _CENTRAL_LIKENESS - 1, 0) * 2, 1)
             reach = row.other_share * (1 + 1.5 * centrality * (row.named_elsewhere > _OFTEN_NAMED))
-            row.own_name = min(max(reach / _WIDESPREAD_NAME - 0.25, 0), 1) * rarity * is_name
+            row.own_name = (min(max(reach / _WIDESPREAD_NAME - 0.25, 0), 1) * rarity * is_name) ** 2
             row.topicality = titled * row.title_lift
             most_titled = max(most_titled, row.topicality)
         for place in range(bounds[document], bounds[document + 1]):
