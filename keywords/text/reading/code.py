@@ -1,6 +1,7 @@
 """Stack traces, logs and source code pasted into prose. An error's name and message stay."""
 
 import re
+from itertools import islice
 
 from swkeys.keywords.core.types import Document
 from swkeys.keywords.text.reading.formats import GAP
@@ -59,8 +60,8 @@ def is_prose(block: str) -> bool:
     """Returns whether what is marked as code is sentences after all."""
     sample = block[:2000]
     words = max(len(sample.split()), len(sample.encode("utf-8", "replace")) // 12)
-    marks = len(_SYNTAX.findall(sample))
-    return words > 4 and (marks < words / 8 if _SENTENCE_END.search(sample) else marks == 0)
+    marks = len([*islice(_SYNTAX.finditer(sample), words // 8 + 1)])  # more would change nothing
+    return words > 4 and marks < words / 8 and (marks == 0 or bool(_SENTENCE_END.search(sample)))
 
 
 def read(text: str) -> Document:
