@@ -150,7 +150,8 @@ class Extractor:
     ) -> list[list[Keyword]]:
         """Returns what corrections make of the keywords that were found in these documents."""
         usual_cut = self._stages.scorer.default_min_weight
-        return corrections.applied(documents, found, self.options, usual_cut, self._chooser.listed)
+        with _collector_paused():
+            return corrections.applied(documents, found, self.options, usual_cut, self._chooser.listed)
 
     def learn(
         self,

@@ -20,7 +20,7 @@ MOST_REVIEWS, _MOST_TAGS = 2000, 1000
 RANDOM_EVERY = 5
 
 PRIOR = np.array([
-    -3.34, 2.69, -0.3, 0.64, 0.56, 1.07, 0.16, 0.68, -0.33, 0.12, -0.07, 0.92, 0.88, -0.37, 0.35, 0.26, 1.22,
+    -3.36, 2.66, -0.26, 0.6, 0.59, 1.05, 0.16, 0.63, -0.31, 0.11, -0.07, 0.96, 0.88, -0.33, 0.33, 0.27, 1.24,
 ])  # fmt: skip
 """The coefficients of the signs before any review. `python -m benchmarks.review DATA --prior` fits them."""
 _PRIOR_PRECISION = 5.0

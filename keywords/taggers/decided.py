@@ -28,7 +28,8 @@ class Choices(NamedTuple):
 
 def tag_key(tag: str) -> str:
     """Returns what the spellings of a tag share, so that a decision outlasts a change of spelling."""
-    key = _JOINERS.sub("", unicodedata.normalize("NFKC", tag).casefold())
+    if not (tag.isascii() and (key := tag.replace(" ", "").lower()).isalnum()):  # most need no more
+        key = _JOINERS.sub("", unicodedata.normalize("NFKC", tag).casefold())
     return key.removesuffix("s") if len(key) > _LONGEST_WITH_OWN_S else key
 
 
