@@ -121,26 +121,26 @@ def test_tags_are_renamed_merged_and_blocked_on_just_the_documents_shown(shared)
     before = {
         id_: {*hit["_source"]["swkeys"]["terms"]} for id_, hit in h.hits(shared.cluster, shared.name).items()
     }
-    gardens, composts = shared.holders("gardening"), shared.holders("compost")
-    [listed] = [each for each in shared.get("tags", q="GARDENING")["tags"] if each["tag"] == "gardening"]
+    gardens, composts = shared.holders("garden"), shared.holders("compost")
+    [listed] = [each for each in shared.get("tags", q="GARDEN")["tags"] if each["tag"] == "garden"]
     assert listed["count"] == len(gardens) and listed["examples"][0]["id"] in gardens
-    merge = {"action": "merge", "tags": ["gardening", "compost"], "to": "Yard"}
+    merge = {"action": "merge", "tags": ["garden", "compost"], "to": "Yard"}
     assert shared.post("tags/preview", **merge)["documents"] == len(gardens | composts)
     events = [
         shared.post("tags", **merge),
         shared.post("tags", action="rename", tags=["Yard"], to="outdoors*"),
     ]
     assert shared.holders("outdoors*") == gardens | composts
-    assert not shared.holders("gardening")
+    assert not shared.holders("garden")
     events.append(shared.post("tags", action="block", tags=["outdoors*"]))
-    assert not shared.holders("outdoors*") and not shared.holders("gardening")
-    assert "is blocked" in shared.post("decisions", 400, id="garden-1", add=["gardening"])["error"]
+    assert not shared.holders("outdoors*") and not shared.holders("garden")
+    assert "is blocked" in shared.post("decisions", 400, id="garden-1", add=["garden"])["error"]
     for event in reversed(events):
         shared.post("undo", event=event["event"])
     h.backfill(
         shared.cluster, shared.name
     )  # the texts lack this subject's word, so only retagging finds them
-    assert shared.holders("gardening") == gardens and not any(shared.get("lists").values())
+    assert shared.holders("garden") == gardens and not any(shared.get("lists").values())
     assert all({*shared.terms(id_)} == before[id_] for id_ in ("invoice-0", "printer-0"))
 
 

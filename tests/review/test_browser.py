@@ -74,8 +74,8 @@ def test_correcting_one_document_on_a_phone(visit, module_cluster, name):
     expect(page.locator(".message")).to_contain_text("Removed “printer”")
     hit.get_by_role("combobox").fill("gar")
     hit.get_by_role("option").first.tap()
-    expect(page.locator(".message")).to_contain_text("Added “gardening”")
-    assert {"gardening", "printer"} & {*desk.terms(module_cluster, name, "printer-3")} == {"gardening"}
+    expect(page.locator(".message")).to_contain_text("Added “garden”")
+    assert {"garden", "printer"} & {*desk.terms(module_cluster, name, "printer-3")} == {"garden"}
     for section, ready in (
         ("Queue", ".desk"),
         ("Tags", ".facet-tags"),
@@ -88,15 +88,15 @@ def test_correcting_one_document_on_a_phone(visit, module_cluster, name):
 
 
 def test_renaming_a_tag_and_undoing_it(visit, module_cluster, name):
-    page, gardens = visit("Tags"), desk.holders(module_cluster, name, "gardening")
+    page, gardens = visit("Tags"), desk.holders(module_cluster, name, "garden")
     page.get_by_role("searchbox").fill("gard")
-    page.get_by_role("button", name="Rename gardening", exact=True).click()
+    page.get_by_role("button", name="Rename garden", exact=True).click()
     expect(page.locator(".touched")).to_have_text(f"This touches {len(gardens)} documents.")
     page.keyboard.type("garden work\n\n")
     expect(page.get_by_role("link", name=f"{len(gardens)} documents with garden work")).to_be_visible()
     page.get_by_role("link", name="History").click()
     page.locator(".events li").first.get_by_role("button", name="Undo").click()
-    wait_until(lambda: desk.holders(module_cluster, name, "gardening") == gardens, "the former name")
+    wait_until(lambda: desk.holders(module_cluster, name, "garden") == gardens, "the former name")
     with page.expect_download() as download:
         page.get_by_role("button", name="Export", exact=True).click()
     assert "swkeys_decisions" in download.value.path().read_text()
