@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.corpora import rows_of
 from benchmarks.tagged_sets import Tagged, f1, read_tagged, texts_of
 from swkeys import Document, Extractor, Options, Vocabulary, fetch_encoder, train
 from swkeys.cli.output import print_table
@@ -26,6 +27,9 @@ def main(data: Path) -> None:
         print_table(["", *SETS, "mean"], [[*row, fmean(row[1:])] for row in rows], decimals=1)
         right, covered, speed = categories(data, encoder)
         print(f"Newsgroups: {right:.1f}% right, {covered:.1f}% sorted by default, {speed:,.0f} a second")
+        for name in SETS[:2]:
+            own, news = coverage(data, name, encoder)
+            print(f"Taught on {name}, it tags {own:.0f}% of its other questions and {news:.0f}% of news")
         print(", ".join(f"{name}: {speed:,.0f}" for name, speed in speeds(data, encoder).items()))
 
 
@@ -69,6 +73,18 @@ def taught(data: Path, name: str, encoder: str | None, size: int) -> float:
     test = read_tagged(data / "keyphrase" / f"{name}.jsonl")[:_FIRST:5]
     pairs = zip(test, _tags(Extractor(options, model=model), test), strict=True)
     return 100 * fmean(GoldDocument("", gold).f1(tags, 5) for (_, gold), tags in pairs)
+
+
+def coverage(data: Path, name: str, encoder: str | None) -> list[float]:
+    """Returns the percentages of the set's unread documents, and of news stories, that get any tag."""
+    options, tagged = Options(encoder=encoder), teacher_tags(data, name)
+    read, extractor = (
+        {document for document, _ in tagged},
+        Extractor(options, model=train(tagged, options).model),
+    )
+    own = [each for each in read_tagged(data / "keyphrase" / f"{name}.jsonl") if each[0] not in read]
+    news = [(Document(row["text"], row["title"]), []) for row in rows_of(data / "text/wikinews-en.jsonl")]
+    return [100 * fmean(map(bool, _tags(extractor, each[:500]))) for each in (own, news)]
 
 
 def teacher_tags(data: Path, name: str) -> Tagged:

@@ -13,7 +13,8 @@ from benchmarks.teaching import SETS, answered, student_of
 from swkeys import Extractor
 from swkeys.teaching.student import tags_by
 
-_DOCUMENTS = 30
+_DOCUMENTS = 40
+_SEED = 1  # take another once its documents' verdicts have led to a change
 
 
 def sheet(data, folder):
@@ -23,7 +24,7 @@ def sheet(data, folder):
         found = {"taught": student_of(texts, given, name).keywords, "default": tags_by(Extractor(), texts)}
         read = {text for text, _ in given}
         lines.append(f"## Collection: {name}\n")
-        for text in random.Random(0).sample([text for text in texts if text not in read], _DOCUMENTS):
+        for text in random.Random(_SEED).sample([text for text in texts if text not in read], _DOCUMENTS):
             tags = {tagger: [keyword.text for keyword in each[text]] for tagger, each in found.items()}
             key.append((name, tags))
             pooled = "; ".join(sorted({tag for each in tags.values() for tag in each}))
