@@ -16,19 +16,9 @@ _SHARPNESS = 20  # from a cosine to log odds
 _ABSTENTIONS = 0.5  # so that the votes of a few distant documents count for little
 
 
-def crowding_of(categories: Array) -> Array:
-    """Returns how much nearer each is to all the categories than they are on average.
-
-    One in their middle is near to any text on their common subject, so its cosines are too high.
-    """
-    centre = categories.mean(0)
-    crowding: Array = (categories - centre) @ centre
-    return crowding
-
-
 def neighbours_votes(documents: Array, categories: Array, sample: SampleVectors) -> Array:
     """Returns documents by categories, with a mean of 0 in each row. Both have a vector in each row."""
-    odds = np.exp(_SHARPNESS * (sample.rows @ categories.T - crowding_of(categories)))
+    odds = np.exp(_SHARPNESS * (sample.rows @ categories.T))
     guesses = odds / odds.sum(1, keepdims=True)
     found = meanings_of(unit_rows(documents - sample.centre), sample.centred, _NEIGHBOURS)
     weights = np.where((found.cosines > 0) & (found.cosines < _SAME), found.cosines**2, 0)

@@ -14,7 +14,7 @@ from swkeys.keywords.taggers.vocabulary.comparing import Comparer
 from swkeys.keywords.taggers.vocabulary.concepts import Vocabulary
 from swkeys.keywords.taggers.vocabulary.doubts import JUST_UNDER, are_doubtful, under_cut
 from swkeys.keywords.taggers.vocabulary.mentions import Candidates, Signals, text_lengths
-from swkeys.keywords.taggers.vocabulary.neighbours import crowding_of, neighbours_votes
+from swkeys.keywords.taggers.vocabulary.neighbours import neighbours_votes
 from swkeys.keywords.taggers.vocabulary.ranker import Ranker, log_odds_by_either, logistic, table_of
 from swkeys.keywords.taggers.vocabulary.scorer import ConceptScorer
 from swkeys.keywords.taggers.vocabulary.senses import are_out_of_context
@@ -89,13 +89,25 @@ class VocabularyScorer(ConceptScorer):
         if self.has_categories and vectors and (meanings := comparison.meanings):
             # The best cosine is the same for all of a document's categories, so it only weighs against none.
             signals["best_cosine"] = concepts.row_maxima(signals["cosine"])
-            signals["crowding"] = crowding_of(meanings.concepts)[concepts.columns]
+            # Its slope was fitted to the word vectors, and overcorrects an encoder's cosines.
+            crowding = _crowding_of(meanings.concepts) * (not self.options.encoder)
+            signals["crowding"] = crowding[concepts.columns] * signals["best_cosine"]
             signals["neighbours_vote"] = np.zeros(len(cells))
             if profile.vectors and profile.vectors.identity == vectors.identity:
                 signals["neighbours_vote"] += neighbours_votes(
                     meanings.documents, meanings.concepts, profile.vectors
                 ).ravel()
         return Candidates(concepts, signals)
+
+
+def _crowding_of(categories: Array) -> Array:
+    """Returns how much nearer each is to all the categories than they are on average.
+
+    One in their middle is near to any text on their common subject, so its cosines are too high.
+    """
+    centre = categories.mean(0)
+    crowding: Array = (categories - centre) @ centre
+    return crowding
 
 
 def _chances_as_tags(signals: Signals) -> Array:
