@@ -157,7 +157,7 @@ def _view(
     else:
         stages.count(batch, corpus)
         profile, (found,) = learn_phrases(stages, [batch])
-    table = signal_table(found, corpus, profile)
+    table = signal_table(found, corpus, profile, TOP)
     subjects = Blend(stages.options).subject_candidates(table, profile)
     document_of = np.repeat(places, np.diff(table.shortlist.bounds)).tolist()
     is_gold = [

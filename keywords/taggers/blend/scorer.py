@@ -13,7 +13,7 @@ from swkeys.keywords.taggers.blend.nesting import discount_nested
 from swkeys.keywords.taggers.blend.priors import add_priors
 from swkeys.keywords.taggers.blend.ranker import BlendRanker, shipped_ranker
 from swkeys.keywords.taggers.blend.reasons import reasons_for
-from swkeys.keywords.taggers.blend.shortlist import shortlist
+from swkeys.keywords.taggers.blend.shortlist import SIZE, shortlist
 from swkeys.keywords.taggers.blend.signals import SIGNAL_NAMES, SignalTable, text_signals
 from swkeys.keywords.taggers.blend.small_world import add_graph_signals, links_of
 from swkeys.keywords.taggers.scorer import GOOD_WEIGHT, Scored, ScoreDetails, Scorer
@@ -32,6 +32,7 @@ _PROTECTED_LOG_ODDS = 3
 _MOST_SUBJECTS = 3
 _LEAST_SUBJECT_WEIGHT = 0.2  # whatever the least weight is, since a wrong subject is worse than a dull phrase
 _TOKENS_FOR_A_TAG = 25
+_FEWEST_CANDIDATES = 20  # in English, where the rough score is good enough for so few
 
 
 class Blend(Scorer):
@@ -41,12 +42,15 @@ class Blend(Scorer):
     default_min_weight = GOOD_WEIGHT
 
     def score(self, found: Terms, counts: Counts, profile: Profile) -> Scored:
-        table = signal_table(found, counts, profile)
+        table = signal_table(found, counts, profile, self.options.top)
         ranker = shipped_ranker(found.batch.language.ranker)
         return self.weigh(table, self.subject_candidates(table, profile), ranker, profile.documents)
 
     def explain(self, found: Terms, counts: Counts, profile: Profile) -> ScoreDetails:
-        table, ranker = signal_table(found, counts, profile), shipped_ranker(found.batch.language.ranker)
+        table, ranker = (
+            signal_table(found, counts, profile, self.options.top),
+            shipped_ranker(found.batch.language.ranker),
+        )
         candidates = self.subject_candidates(table, profile)
         scored = self.weigh(table, candidates, ranker, profile.documents)
         signals = {name: table.signals[name] for name in SIGNAL_NAMES} | {"score": scored.weights}
@@ -108,10 +112,12 @@ class Blend(Scorer):
         return shipped_subjects().broad_labels(self.options)
 
 
-def signal_table(found: Terms, counts: Counts, profile: Profile) -> SignalTable:
-    table = text_signals(shortlist(found, profile), counts)
+def signal_table(found: Terms, counts: Counts, profile: Profile, top: int) -> SignalTable:
+    is_english = found.batch.language.code == "en"
+    fewest = max(2 * top, _FEWEST_CANDIDATES) if is_english else SIZE
+    table = text_signals(shortlist(found, profile, fewest), counts)
     add_graph_signals(table)
-    if found.batch.language.code == "en":
+    if is_english:
         table = with_meaning_signals(table, profile)
     add_collection_signals(table, profile)
     return table

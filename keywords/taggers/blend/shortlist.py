@@ -28,6 +28,7 @@ from swkeys.keywords.text.analysis.records import (
 )
 
 SIZE = 64  # so that a set of candidates fits one machine word
+_TOKENS_FOR_A_CANDIDATE = 7
 _USUAL_HEAD = 0.4
 # Of the other documents that have a phrase, this share must have it whole. A common one needs less, or a
 # new sample could take it from all its documents at once.
@@ -47,7 +48,8 @@ class Shortlist:
     """A term's place among its document's candidates, or -1."""
 
 
-def shortlist(found: Terms, profile: Profile) -> Shortlist:
+def shortlist(found: Terms, profile: Profile, fewest: int = SIZE) -> Shortlist:
+    """Keeps `fewest` candidates of a short text, and up to `SIZE` of a long one."""
     batch, found = found.batch, placed_in(profile, found)
     scores = _rough_scores(
         found.terms,
@@ -64,7 +66,7 @@ def shortlist(found: Terms, profile: Profile) -> Shortlist:
         batch.document_keys,
         profile.document_keys,
     )
-    places, bounds, place_of_term = _choose(scores, found.bounds)
+    places, bounds, place_of_term = _choose(scores, found.bounds, batch.bounds, fewest)
     return Shortlist(found, found.terms.take(places), bounds, places, place_of_term)
 
 
@@ -165,7 +167,9 @@ def _rough_scores(
 
 
 @kernel
-def _choose(scores: Array, term_bounds: Array) -> tuple[Array, Array, Array]:
+def _choose(
+    scores: Array, term_bounds: Array, token_bounds: Array, fewest: int
+) -> tuple[Array, Array, Array]:
     chosen, kept = (
         np.empty(min(len(scores), SIZE * len(term_bounds)) + 1, np.int64),
         np.empty(SIZE + 1, np.float32),
@@ -173,9 +177,11 @@ def _choose(scores: Array, term_bounds: Array) -> tuple[Array, Array, Array]:
     bounds, places = np.zeros(len(term_bounds), np.int64), np.full(len(scores), -1, np.int32)
     for document in range(len(term_bounds) - 1):
         best, size = chosen[bounds[document] :], 0
+        length = token_bounds[document + 1] - token_bounds[document]
+        most = min(max(fewest, length // _TOKENS_FOR_A_CANDIDATE), SIZE)
         for index in range(term_bounds[document], term_bounds[document + 1]):
             if scores[index] > 0:
-                size = keep_best(best, kept, size, SIZE, index, scores[index])
+                size = keep_best(best, kept, size, most, index, scores[index])
         for place in range(size):
             places[best[place]] = place
         bounds[document + 1] = bounds[document] + size
