@@ -15,7 +15,8 @@ from pathlib import Path
 import click
 
 from benchmarks.corpora import rows_of
-from swkeys import Document, Extractor, Keyword, Options, TextError
+from benchmarks.tagged_sets import texts_of
+from swkeys import Document, Extractor, Options
 from swkeys.cli.output import print_table
 from swkeys.encoders import fetch_encoder
 
@@ -55,8 +56,6 @@ def prepare(data: Path, folder: Path, earlier: str | None, encoder: str | None, 
     methods |= {f"least weight {least}": Options(min_weight=least) for least in (0.3, 0.5, 0.6)}
     methods |= {"encoder": Options(encoder=fetch_encoder(encoder))} if encoder else {}
     tf_idf = Extractor(Options(method="tf-idf", top=5))
-    (sheets := folder / "sheets").mkdir(parents=True, exist_ok=True)
-    (sheets / "README.md").write_text(_INSTRUCTIONS)
     given = {}
     for name, description in _COLLECTIONS.items():
         rows, short = rows_of(path := data / f"{name}.jsonl"), name.partition("/")[2]
@@ -65,23 +64,32 @@ def prepare(data: Path, folder: Path, earlier: str | None, encoder: str | None, 
         drawn = sorted(random.Random(seed).sample(fitting, _DOCUMENTS))
         sample, corpus = [documents[at] for at in drawn], Extractor().count(documents)
         found = {
-            method: _texts(Extractor(each).extract_many(sample, corpus)) for method, each in methods.items()
+            method: texts_of(Extractor(each).extract_many(sample, corpus)) for method, each in methods.items()
         }
-        found["tf-idf, best 5"] = _texts(tf_idf.extract_many(sample, tf_idf.count(documents)))
+        found["tf-idf, best 5"] = texts_of(tf_idf.extract_many(sample, tf_idf.count(documents)))
         if earlier:
             found["earlier release"] = list(map(_tags_by(earlier, path).__getitem__, drawn))
-        parts = [f"These are {description}."]
-        for place, at in enumerate(drawn):
-            given[f"{short}:{at}"] = own = {method: lists[place] for method, lists in found.items()}
-            numbered = "; ".join(f"{number} {tag}" for number, tag in enumerate(_pooled(own), 1))
-            text = " ".join(rows[at]["text"].split())
-            parts.append(f"ID: {short}:{at}\nTITLE: {rows[at]['title']}\nTEXT: {text}\nTAGS: {numbered}")
-        (sheets / f"{short}.txt").write_text("\n\n".join(parts) + "\n", "utf-8")
+        given |= write_sheet(folder, short, description, dict(zip(drawn, sample, strict=True)), found)
     (folder / "given.json").write_text(json.dumps(given))
 
 
-def _texts(results: list[list[Keyword] | TextError]) -> list[list[str]]:
-    return [[text for text, _ in found] if isinstance(found, list) else [] for found in results]
+def write_sheet(
+    folder: Path,
+    name: str,
+    description: str,
+    documents: dict[int, Document],
+    found: dict[str, list[list[str]]],
+) -> dict[str, dict[str, list[str]]]:
+    """Writes one collection's sheet. Returns each document's tags by method, for `given.json`."""
+    (sheets := folder / "sheets").mkdir(parents=True, exist_ok=True)
+    (sheets / "README.md").write_text(_INSTRUCTIONS)
+    parts, given = [f"These are {description}."], {}
+    for place, (at, (text, title)) in enumerate(documents.items()):
+        given[f"{name}:{at}"] = own = {method: lists[place] for method, lists in found.items()}
+        numbered = "; ".join(f"{number} {tag}" for number, tag in enumerate(_pooled(own), 1))
+        parts.append(f"ID: {name}:{at}\nTITLE: {title}\nTEXT: {' '.join(text.split())}\nTAGS: {numbered}")
+    (sheets / f"{name}.txt").write_text("\n\n".join(parts) + "\n", "utf-8")
+    return given
 
 
 def _tags_by(command: str, path: Path) -> list[list[str]]:
@@ -103,7 +111,9 @@ def score(folder: Path) -> None:
     for line in (folder / "sheets/verdicts.tsv").read_text().splitlines():
         key, *numbers = line.split()
         accepted = {_pooled(given[key])[int(number) - 1] for number in numbers}
-        lists = given[key] | {"subjects alone": {*given[key]["default"]} - {*given[key]["no subjects"]}}
+        lists = given[key]
+        if "no subjects" in lists:
+            lists = lists | {"subjects alone": {*lists["default"]} - {*lists["no subjects"]}}
         for method, tags in lists.items():
             for collection in (key.partition(":")[0], "all"):
                 verdicts[method][collection].append([tag in accepted for tag in tags])

@@ -259,7 +259,8 @@ def test_a_block_pattern_frees_its_places():
 def titled():
     bags = [Document(f"The shoulder bag holds a {title[4:]}.", "Shoulder Bag") for _, title in articles(6)]
     heap = "Plaid Tote Canvas Purse Satchel Wallet Key Ring Gift Box With Shoulder Bag Lanyard"
-    crowded = Document(" ".join(document.text for document in articles(4)), heap)
+    text = " ".join(f"{document.text} So says Kubernetes." for document in articles(4))
+    crowded = Document(text, f"Kubernetes: {heap}")
     return crowded, Extractor().learn([*bags, *STORIES])
 
 
