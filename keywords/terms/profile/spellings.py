@@ -116,7 +116,7 @@ def choose_spellings(
     chosen |= plain_variants({key: previous[key] for key in chosen if key in previous})
     uses = Counter[str]()
     for key, text in zip(keys, texts, strict=True):
-        uses[key] += counts[text]
+        uses[key] = uses.get(key, 0) + counts[text]
 
     for singular, plural in _plurals_left_as_names(chosen, uses):
         plural_is_new = plural not in previous

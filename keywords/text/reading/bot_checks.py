@@ -6,7 +6,7 @@ _LONGEST = 900
 _OPENING = re.compile(
     r"\s*(?:<|Just a mo|Attention Req|Access (?:to|[Dd]en)|Checking|Verif|Please [vewc]|Are you|Pardon"
     r"|One more|Security [Cc]h|Robot|Human|Our systems|Request uns|Enable J|Sorry, |Press "
-    r"|[\w-]+\.[a-z.]+\s)"
+    r"|[\w-]++\.[a-z.]++\s)"
 )
 _DEMAND = re.compile(
     r"just a moment|attention required|access (?:to this page has been |is )?denied|pardon our interruption"

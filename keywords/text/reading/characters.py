@@ -15,7 +15,7 @@ _INVISIBLE = re.compile(
     "[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\u2060\ufeff™℠](?<![\u0600-\u0dff][\u200c\u200d])"
 )
 # The commonest characters beyond ASCII have one form: accented and Russian letters, kana, Han and Hangul.
-_MAY_CHANGE = re.compile("[^À-ÿА-я、。ぁ-ゖァ-ー一-鿿가-힣]")
+_MAY_CHANGE = re.compile("[^À-ÿА-я、。ぁ-ゖァ-ー一-鿿가-힣]+")
 _ASCII = bytes(range(128))
 _FEW = 2000
 # Normalising takes quadratic time on a run of accents, so it is given pieces, which end between words.
@@ -31,14 +31,16 @@ def plain_lines(text: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def plain_characters(text: str) -> str:
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+def plain_characters(text: str, utf8: bytes = b"") -> str:
+    """Returns the text in plain characters. A caller that has its `utf8` saves encoding it again."""
+    if "&" in text and _ENTITY.search(text):
+        text, utf8 = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text), b""
     if text.isascii():
         return text
     # Most text has few characters beyond ASCII, and none that combine, so each can be replaced by itself.
-    if len(others := text.encode("utf-8", "replace").translate(None, _ASCII)) < _FEW + len(text) // 4:
-        forms = {each: _plain_form(each) for each in {*_MAY_CHANGE.findall(others.decode())}}
+    others = (utf8 or text.encode("utf-8", "replace")).translate(None, _ASCII)
+    if len(others) < _FEW + len(text) // 4:
+        forms = {each: _plain_form(each) for each in {*"".join(_MAY_CHANGE.findall(others.decode()))}}
         if (
             None not in forms.values()
             and len(changed := [each for each in forms if forms[each] != each]) < 50

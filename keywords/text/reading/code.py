@@ -45,8 +45,8 @@ _PACKAGE = re.compile(
     r"(?:Error|Exception)\b)"
 )
 _STATEMENT = (
-    r"[ \t]*+(?:[})\]]++[;,]?|(?=[^\n]*[=(_])[^\n]{1,200}[;{]|[^\n]{1,60}\{|\"[\w.-]+\": [^\n]{1,200}"
-    r"|//[^\n]*)[ \t]*\n"
+    r"[ \t]*+(?:[})\]]++[;,]?|\"[\w.-]+\": [^\n]{1,200}|//[^\n]*"
+    r"|(?=[^\n]*+(?<=[;{ \t]))(?:(?=[^\n=(_]*+[=(_])[^\n]{1,200}[;{]|[^\n]{1,60}\{))[ \t]*\n"
 )
 _STATEMENTS = re.compile(rf"\n(?:{_STATEMENT}){{3,}}")
 
@@ -66,11 +66,17 @@ def is_prose(block: str) -> bool:
 
 def read(text: str) -> Document:
     lines = _LOG_LINE.sub(_message, _FRAMES.sub("\n", f"\n{text}\n"))
-    if "Error" in lines or "Exception" in lines:
-        lines = _PACKAGE.sub("", lines)
+    if _names_error(lines):
+        lines = "\n".join(
+            [_PACKAGE.sub("", line) if _names_error(line) else line for line in lines.split("\n")]
+        )
     if "}" in lines or ");" in lines:
         lines = _STATEMENTS.sub(lambda run: run[0] if is_prose(run[0]) else "\n\n", lines)
     return Document(lines[1:-1] if lines.endswith("\n") and lines.startswith("\n") else lines)
+
+
+def _names_error(text: str) -> bool:
+    return "Error" in text or "Exception" in text
 
 
 def _message(line: re.Match[str]) -> str:

@@ -34,7 +34,7 @@ def read(text: str) -> Document:
 
 def _end_of_code(text: str) -> int:
     """Returns where the code that the text starts in ends, or 0 if it starts in prose."""
-    fences = _FENCE.finditer(text, 0, _LONGEST_CHUNK)
+    fences = _FENCE.finditer(text, 0, _LONGEST_CHUNK if "```" in text or "~~~" in text else 0)
     first, second = next(fences, None), next(fences, None)
     if not first:
         may_be = len(text) < _LONGEST_CHUNK and text.count("\n") + 1 >= _LEAST_LINES

@@ -149,7 +149,8 @@ _LAYOUTS = (
         "references",
         r"\n(?![a-z])(?:[ \t]*+\[?\d{1,3}[\].] "
         r"|[ \t#=*\d.]{0,8}+(?:R[eEé][fF]|B[iI][bB]|Works|Lit|Sources|参考))",
-        ("\n", " [#=*RBWLS\xe5" + digits),
+        ("\n", " [#=*\xe5" + digits),
+        ("\n", "RBWLS", "eEiIo\xc3"),
         ("\n", "\t", "[RBWLS" + digits),
     ),
 )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from swkeys.keywords.kernels.arrays import Array
-from swkeys.keywords.kernels.compiled import kernel, step
+from swkeys.keywords.kernels.compiled import inner_step, kernel, step
 
 
 class Hint(Enum):
@@ -120,13 +120,14 @@ def _scan(text: bytes) -> Array | None:
             ):
                 found[count, 1], count = cue, count + 1
             cue += 1
-        while count > first and counted <= at:
-            characters, counted = characters + (text[counted] & 0xC0 != 0x80), counted + 1
-        found[first:count, 0] = characters
+        for row in range(first, count):
+            for index in range(counted, at + 1):
+                characters += text[np.uint64(index)] & 0xC0 != 0x80
+            found[row, 0], counted = characters, at + 1
     return found[:count] if count else None
 
 
-@step
+@inner_step
 def _next_stop(text: bytes, start: int, window: Any, lengths: Any) -> tuple[int, Any, Any, Any]:
     """Returns the next offset where a cue may end or a word or number is long, and the state of the scan."""
     for at in range(start, len(text)):

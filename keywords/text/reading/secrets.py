@@ -102,6 +102,7 @@ _TECHNICAL = re.compile(
 _INNER_CAPITAL = re.compile("[a-z][A-Z]")
 _UNUSUAL = re.compile(r"[\d!@#$%^&*](?:(?<=[^\W\d].)|(?<=[a-z]-.)|[^\W\d])")
 _CANDIDATE = re.compile(r"(?<![^\s\u2e80-\ud7ff“„«‘])[^\s\u2e80-\ud7ff\uff00-\uffef“”„«»‘’]{6,200}")
+_DIGIT_OR_SIGN = re.compile(r"[\d!@#$%^&*]")
 _LIKE_A_PASSWORD = re.compile(
     r"[^\W\d_]{4}[_.]?\d\d|[^\W\d_]{6}\d|[a-z]-[A-Z][a-z]+-\d\d"
     r"|\d{3}[^\W\d_]{4}|[^\W\d_]\d+[^\W\d_]+\d|[a-z]{3}\d+[A-Z][a-z]{2}"
@@ -172,23 +173,26 @@ def _secrets_in(text: str, hints: list[tuple[int, Hint]]) -> list[Span]:
 def _is_key(form: re.Match[str]) -> bool:
     """Returns whether a long word is random, unlike `getS3AFileSystem` or `TLS_AES_128_GCM_SHA256`."""
     word = form[0]
-    if not form.lastgroup or (len(word) < 24 and _TECHNICAL.fullmatch(word)):
-        return not form.lastgroup
+    return not form.lastgroup or (
+        _is_random(word, form.lastgroup == "vendor") and not (len(word) < 24 and _TECHNICAL.fullmatch(word))
+    )
+
+
+def _is_random(word: str, has_vendor_prefix: bool) -> bool:
     longest = max(_UNBROKEN.findall(word), key=len, default="")
-    if form.lastgroup == "vendor":
+    if has_vendor_prefix:
         return (
             len(longest) >= 16
             or len(_CHANGE.findall(word)) > 1
             or (len(longest) > 9 and not longest.isalpha())
         )
-    if (
-        sum(map(len, _WORDLIKE.findall(word))) > (0.3 if len(word) < 24 else 0.5) * len(word)
-        and len(_CHANGE.findall(longest)) < 5
-    ):
+    is_one_case = longest.islower() or longest.isupper()
+    if len(longest) < (16 if is_one_case else 12) or longest.isdigit():
         return False
-    if len(longest) >= 16 and (longest.islower() or longest.isupper()):
-        return len(_CHANGE.findall(longest)) > 1
-    return len(longest) >= 12 and not (longest.islower() or longest.isupper() or longest.isdigit())
+    changes, most_wordlike = len(_CHANGE.findall(longest)), (0.3 if len(word) < 24 else 0.5) * len(word)
+    if is_one_case and changes < 2:
+        return False
+    return changes >= 5 or sum(map(len, _WORDLIKE.findall(word))) <= most_wordlike
 
 
 def _announced(text: str, at: int, hint: Hint) -> Iterator[Span]:
@@ -249,7 +253,9 @@ def _like_passwords(text: str, start: int, end: int) -> Iterator[Span]:
     """Yields the words between two offsets that mix letters with digits or signs as passwords do."""
     for candidate in _CANDIDATE.finditer(text, start, end + 60) if _UNUSUAL.search(text, start, end) else ():
         word, at = candidate[0].strip(_WRAPPING), candidate.start()
-        if at >= end or word.isalpha() or not _LIKE_A_PASSWORD.search(word) or _TECHNICAL.fullmatch(word):
+        if at >= end or word.isalpha() or not _DIGIT_OR_SIGN.search(word):
+            continue
+        if not _LIKE_A_PASSWORD.search(word) or _TECHNICAL.fullmatch(word):
             continue
         first = text.find(word, max(at - NEAR, 0))
         is_product = (

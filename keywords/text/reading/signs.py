@@ -75,9 +75,10 @@ class Formats:
 
     def without_markup(self, text: str, titles: list[str]) -> tuple[str, int]:
         """Returns plain text with all of its words, and the marks that are left for `read`."""
-        if (marked := self._marks(text)) & self._markup:
-            text, marked = self.read(text, titles, marked, self._markup)
-        return plain_characters(text), marked
+        prose, utf8 = text, text.encode("utf-8", "replace")
+        if (marked := _marks_in(utf8, self._table)) & self._markup:
+            prose, marked = self.read(text, titles, marked, self._markup)
+        return plain_characters(prose, utf8 if prose is text else b""), marked
 
     def read(self, text: str, titles: list[str], marked: int, wanted: int = -1) -> tuple[str, int]:
         """Returns the prose and the marks that are left, and adds the titles that it finds to `titles`."""

@@ -8,12 +8,13 @@ from swkeys.keywords.text.reading.formats import GAP
 
 _CODE_FENCE = re.compile(r"\{(?:code|noformat)(?::[^{}\n]*)?\}|\[/?code(?:=\w+)?\]", re.I)
 _BLOCK_MARK = re.compile(
-    r"\{(?:quote|panel)(?::[^{}\n]*)?\}|\[/?(?:quote|list|\*)(?:=[^\[\]\n]*)?\]|^h[1-6]\. ", re.I | re.M
+    r"\{(?i:quote|panel)(?::[^{}\n]*)?\}|\[/?(?i:quote|list|\*)(?:=[^\[\]\n]*)?\]"
+    r"|h(?<!.h)[1-6]\. |H(?<!.H)[1-6]\. "
 )
 _STYLE = re.compile(r"\{color(?::[^{}\n]*)?\}|\[/?(?:[biu]|url|color|size)(?:=[^\[\]\n]*)?\]|\{\{|\}\}", re.I)
 _LINK = re.compile(r"\[([^\[\]|\n]+)\|[^\[\]\n]+\]")
 _PERSON_OR_PICTURE = re.compile(r"\[~[^\[\]\n]+\]|![\w -]{1,80}\.(?:png|jpe?g|gif)(?:\|[^!\n]{0,80})?!", re.I)
-_HEADING = re.compile(r"^h[1-6]\. .*", re.M)
+_HEADING = re.compile(r"h(?<!.h)[1-6]\. .*")
 
 
 def read(text: str) -> Document:
