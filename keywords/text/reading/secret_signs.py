@@ -2,7 +2,6 @@
 
 from enum import Enum, auto
 from string import ascii_lowercase, ascii_uppercase, digits
-from typing import Any
 
 import numpy as np
 
@@ -59,6 +58,8 @@ _FOLDED = np.array([*bytes(c if c > 127 or chr(c).isalpha() else 95 for c in ran
 _IS_IN_WORD = (_KINDS > _OTHER) & (_KINDS < _SIGN)
 _ADDS = (_IS_IN_WORD + 0x100 * (_KINDS == _DIGIT)).astype(np.uint64)
 _KEEPS = (0x1F * _IS_IN_WORD + 0xF00 * np.isin(range(256), [*b"0123456789 -"])).astype(np.uint64)
+# With the headroom added, a length that is long sets its fifth bit, so that one test serves both.
+_HEADROOM, _CARRIES = np.uint64(16 - _LONG_WORD + (16 - _LONG_NUMBER << 8)), np.uint64(0x1010)
 
 
 def _folded(text: str) -> bytes:
@@ -104,10 +105,15 @@ def _scan(text: bytes) -> Array | None:
     Most texts have no rows, and None is far quicker to return than an array.
     """
     found, count = np.empty((len(text) + 40, 2), np.int32), 0
-    at, window, lengths, counted, characters = -1, np.uint64(ord("_")), np.uint64(0), 0, 0
-    while count <= len(text):
-        at, window, lengths, slot = _next_stop(text, at + 1, window, lengths)
-        if at == len(text):
+    window, lengths, counted, characters = np.uint64(ord("_")), np.uint64(0), 0, 0
+    for at in range(len(text)):
+        byte = text[np.uint64(at)]
+        window = window << np.uint64(8) | np.uint64(_FOLDED[byte])
+        lengths = (lengths + _ADDS[byte]) & _KEEPS[byte]
+        slot = np.uint32(np.uint32(window) * _SPREAD) >> np.uint32(16)
+        if not np.uint64(_FIRST_CUE[slot]) | (lengths + _HEADROOM) & _CARRIES:
+            continue
+        if count > len(text):
             break
         first, cue = count, np.int64(_FIRST_CUE[slot])
         if lengths & np.uint64(0xFF) == _LONG_WORD and _may_be_random(text, at + 1 - _LONG_WORD):
@@ -121,23 +127,17 @@ def _scan(text: bytes) -> Array | None:
                 found[count, 1], count = cue, count + 1
             cue += 1
         for row in range(first, count):
-            for index in range(counted, at + 1):
-                characters += text[np.uint64(index)] & 0xC0 != 0x80
+            characters += _count_characters(text, counted, at + 1)
             found[row, 0], counted = characters, at + 1
     return found[:count] if count else None
 
 
-@inner_step
-def _next_stop(text: bytes, start: int, window: Any, lengths: Any) -> tuple[int, Any, Any, Any]:
-    """Returns the next offset where a cue may end or a word or number is long, and the state of the scan."""
-    for at in range(start, len(text)):
-        byte = text[np.uint64(at)]
-        window = window << np.uint64(8) | np.uint64(_FOLDED[byte])
-        lengths = (lengths + _ADDS[byte]) & _KEEPS[byte]
-        slot = np.uint32(np.uint32(window) * _SPREAD) >> np.uint32(16)
-        if _FIRST_CUE[slot] or lengths & np.uint64(0xFF) == _LONG_WORD or lengths >= _LONG_NUMBER << 8:
-            return at, window, lengths, slot
-    return len(text), window, lengths, np.uint32(0)
+@step
+def _count_characters(text: bytes, start: int, end: int) -> int:
+    count = np.int32(0)  # a narrow sum lets more bytes be taken at once
+    for at in range(np.uint64(start), np.uint64(end)):
+        count = np.int32(count + (text[at] & 0xC0 != 0x80))
+    return int(count)
 
 
 @step
@@ -152,7 +152,7 @@ def _may_be_random(text: bytes, start: int) -> bool:
     return 8 * changes + 4 * min(capitals, smalls) > at - start or same == _LONG_WORD - 1
 
 
-@step
+@inner_step
 def _has_value(text: bytes, at: int, is_login: bool) -> bool:
     """Returns whether something that could be a secret stands near an everyday word such as "key"."""
     for index in range(at, min(at + 2, len(text))):
