@@ -86,3 +86,9 @@ def test_greek_symbols_do_not_make_a_table_greek():
         Extractor().explain("run τ τ adjr DKL ρ(y, ˜y) ρ(y, yµ) αβ γδ λμ trec 0.2 robst εσ tfidf").language
         == "en"
     )
+
+
+def test_a_value_that_fills_a_table_does_not_outweigh_the_prose():
+    rows = "\n".join(f"{number} GENE{number}  0  NA  NA  NA  NA" for number in range(4))
+    question = "I would like to remove all of the rows in this table that have a missing value."
+    assert Extractor().explain(f"{question}\n\n{rows}").language == "en"

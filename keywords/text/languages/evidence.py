@@ -38,7 +38,8 @@ _BUCKET_BITS = 16
 _MOST_WORDS, _ENOUGH_ENGLISH = 60, 200
 _SHORTEST_LINE, _LONGEST_PASSAGE, _MOST_PASSAGES = 200, 1500, 20_000
 _LEAST_LEAD = 70  # two or three common words
-_NEWLINE = ord("\n")
+_LONGEST_CODE = 3
+_NEWLINE, _TAB, _SPACE = map(ord, "\n\t ")
 
 
 class Table(NamedTuple):
@@ -97,6 +98,17 @@ def _count_word(word_hash: Any, known: Table, scores: Array, counts: Array) -> N
 
 
 @inner_step
+def _is_short_cell(codes: Array, start: Any, end: Any) -> bool:
+    """Returns whether a short word has a table's column to itself, as "NA" does."""
+    if end - start > _LONGEST_CODE or start < 2:
+        return False
+    is_set_off = codes[start - 1] == _TAB or codes[start - 1] == codes[start - 2] == _SPACE
+    if not is_set_off or end + 1 >= len(codes):
+        return bool(is_set_off)
+    return bool(codes[end] < _SPACE or codes[end] == codes[end + 1] == _SPACE)
+
+
+@inner_step
 def _read_passage(codes: Array, passage: Any, known: Table, counts: Array) -> None:
     at, end, scores, characters = np.int64(passage.start), np.int64(passage.end), passage.scores, 0
     while at < end and passage.words + characters // 2 < _MOST_WORDS:
@@ -111,7 +123,8 @@ def _read_passage(codes: Array, passage: Any, known: Table, counts: Array) -> No
             word_hash, at = word_hash * HASH_BASE + np.uint64(folded_at(codes, at)), at + 1
         # A letter alone is mostly an initial, a variable or the end of "I'm".
         if at - start > 1 or codes[start] >= 0x400:
-            _count_word(word_hash, known, scores, counts)
+            if not _is_short_cell(codes, start, at):
+                _count_word(word_hash, known, scores, counts)
             passage.words, passage.letters = passage.words + 1, passage.letters + at - start
             passage.other_script += 0x370 <= codes[start] < 0x1E00
             if scores[0] > _ENOUGH_ENGLISH and counts[0] >= 0.8 * passage.words and not characters:
