@@ -91,6 +91,8 @@ def run_worker(
     broker: str | None, cluster: Cluster, concurrency: int, start_logging: Callable[[], None]
 ) -> int:
     """Returns the exit status, after SIGTERM or Ctrl-C."""
+    if os.geteuid() == 0:
+        log.warning("The worker is running as root, which it doesn't need. Start it as another user.")
     # Once and before the pool starts, so that its processes don't each compile the kernels.
     with starting_up(State(cluster)), borrowed_extraction():
         pass

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import warnings
 from datetime import UTC, datetime
 
 # Celery and its libraries quote the broker's URL, with the user's name and query in it.
@@ -32,3 +33,5 @@ def start_logging(level: str, log_format: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("swkeys").setLevel(level.upper())
     logging.captureWarnings(True)
+    # Celery's advice to root names an option, --uid, that only its own command has.
+    warnings.filterwarnings("ignore", "(?s).*--uid", module="celery")

@@ -1,6 +1,7 @@
 """A worker with no broker, and a second one that stands by."""
 
 import json
+import os
 
 import urllib3
 
@@ -42,3 +43,4 @@ def test_one_worker_does_everything_and_a_second_takes_over(cluster, index, star
     wait_for_tag(cluster, index, "later", "coral reef")
     assert second.stop() == 0
     assert "Traceback" not in first.log + second.log
+    assert "--uid" not in first.log and ("running as root" in first.log) == (os.geteuid() == 0)
