@@ -145,7 +145,9 @@ export async function queue(main, parameters, signal) {
     const done = saved.pop();
     const reply = await done?.reply;
     if (reply?.event) await post("undo", { event: reply.event });
-    if (reply) reopen(done);
+    // Someone who has gone on to another section stays there.
+    if (reply && signal.aborted) waiting.unshift(done);
+    else if (reply) reopen(done);
   }
 
   function onkeydown(event) {

@@ -65,6 +65,26 @@ def test_the_queue_by_keyboard(visit, module_cluster, name):
     assert first in desk.terms(module_cluster, name, id_)
 
 
+def test_a_slow_undo_leaves_the_reviewer_in_another_section(visit):
+    page, held = visit("Queue"), []
+    page.route("**/api/undo", lambda route: held.append(route))
+    shown = page.locator(".reading-pane .hint bdi")
+    id_ = shown.inner_text()
+    page.keyboard.type("1\n")
+    expect(shown).not_to_have_text(id_)
+    with page.expect_request("**/api/undo"):
+        page.keyboard.press("u")
+    page.get_by_role("link", name="Tags", exact=True).click()
+    expect(page.locator(".facet-tags")).to_be_visible()
+    with page.expect_request_finished(lambda request: request.url.endswith("/undo")):
+        held[0].continue_()
+    page.get_by_role("searchbox").fill("gard", timeout=5000)
+    expect(page.get_by_role("button", name="Rename printer", exact=True)).to_have_count(0)
+    assert "#tags" in page.url
+    page.get_by_role("link", name="Queue", exact=True).click()
+    expect(shown).to_have_text(id_)
+
+
 def test_correcting_one_document_on_a_phone(visit, module_cluster, name):
     page = visit("Documents", **PHONE)
     page.get_by_role("searchbox").fill("printer-3")
