@@ -120,7 +120,7 @@ class Chat:
         try:
             import openai
         except ImportError:
-            raise SwkeysError("Teaching needs a client. Install swkeys with its [teach] extra.") from None
+            raise SwkeysError("Teaching needs the `teach` extra: pip install '.[teach]'.") from None
         self.endpoint, self._parameters = endpoint, parameters_for(schema)
         self._has_answered, self._lock = False, threading.Lock()
         parts = urlsplit(endpoint.url)
