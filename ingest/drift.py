@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import msgspec
+
 from swkeys.cluster.reading.sample import latest_hits
 from swkeys.cluster.setups import Setup
 from swkeys.cluster.state import State
 from swkeys.cluster.tags import read_tags, texts_at
-from swkeys.cluster.teaching import installed_lesson
+from swkeys.cluster.teaching import hash_of, installed_lesson
 from swkeys.ingest.tagging.fingerprint import Fingerprint
 
 _NEWEST, _FEWEST, _STANDARD_ERRORS, _LEAST_RISE = 100, 20, 3, 0.15
@@ -32,6 +34,11 @@ def drift_of(state: State, setup: Setup, is_retagging: bool) -> Drift | None:
         return None
     # Once a retagging is over, an older fingerprint only means that the tags had no need to change.
     start = Fingerprint.of_inputs(setup.inputs()).options if is_retagging else ""
+    renames = {**setup.options.synonyms, **setup.options.renamed}
+    renamed = {
+        hash_of(new) for old, new in renames.items() if {hash_of(old), hash_of(old.lower())} & lesson.tags
+    }
+    lesson = msgspec.structs.replace(lesson, tags=lesson.tags | renamed)
     fingerprint = f"{setup.target}.fingerprint"
     hits = latest_hits(state.cluster, setup.name, [*setup.tag_fields, fingerprint], _NEWEST, setup.is_tagged)
     unsure = [

@@ -83,6 +83,9 @@ def test_an_index_is_taught_drifts_and_is_taught_again(cluster, index, chat, tea
         return drift["has_drifted"]
 
     assert not drifted()
+    given = {tag.lower() for _, own in tickets(200) for tag in own}
+    on_cluster("setup", index, *(f"--rename={tag} => Our {tag}" for tag in given))
+    assert not drifted() and tags(cluster, index, unread)["terms"][0].startswith("Our ")
     chat.record(trips := [*new_subject(60)])
     put(cluster, index, sources(trips, 1000))
     assert drifted() and "swkeys teach" in on_cluster("status", index, status=None).stdout
