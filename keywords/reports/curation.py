@@ -99,7 +99,10 @@ def _is_words(tag: str) -> bool:
 
 def _differ_in_form_only(first: str, second: str) -> bool:
     """Returns whether the words that two tags don't share mean the same, unlike "north" and "south"."""
-    words = first.split(), second.split()
+    words = first.lower().split(), second.lower().split()
+    stems = [{word.removesuffix("s") for word in own} for own in words]
+    if stems[0] < stems[1] or stems[1] < stems[0]:  # one is narrower, as "strategy game" is than "games"
+        return False
     rests = [" ".join(word for word in own if word not in other) for own, other in (words, words[::-1])]
     one, other = english_vectors().of_strings(rests)
     return bool(one @ other >= _SAME_MEANING)

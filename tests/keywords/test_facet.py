@@ -64,3 +64,8 @@ def test_tags_of_one_meaning_are_suggested_for_merging_but_siblings_are_not():
     others = ["film", "green tea", "coffee bean", "python 3"]
     counts = TagCounts([common, common, others])
     assert [merge[:2] for merge in counts.suggested_merges()] == [("film", "movie")]
+
+
+def test_a_narrower_tag_is_not_merged_into_a_broader_one():
+    counts = TagCounts([["Games"], ["Games"], ["strategy game"], ["Emulators"], ["terminal emulator"]])
+    assert not list(counts.suggested_merges())
