@@ -104,7 +104,8 @@ class Proxy:
         self._server.server_close()
 
     def forward(self, request):
-        headers = {k: v for k, v in request.headers.items() if k not in ("content-length", "host")}
+        own = ("accept-encoding", "content-length", "host")  # a reply is passed on without its encoding
+        headers = {k: v for k, v in request.headers.items() if k not in own}
         with closing(HTTPConnection(urlsplit(self.upstream).netloc, timeout=120)) as connection:
             connection.request(request.method, request.target, request.body or None, headers)
             reply = connection.getresponse()
